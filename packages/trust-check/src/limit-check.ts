@@ -1,0 +1,83 @@
+import { type BracketInput, bracketOf, statusOf, toBracket, UNBOUNDED } from "./bracket.js";
+import type { Basis, Bracket, Card, Check, Evidence, Query, Status } from "./schema.js";
+import { CardError } from "./validate.js";
+
+export const ERROR_BOUND = "error bound without ground truth";
+
+/** The brackets that a check's evidence is about: its own, or one from each query. */
+export function bracketsOf({ bounds, quantity }: Pick<Evidence, "bounds" | "quantity">, queries: Query[]): Bracket[] {
+  return bounds ?? queries.map((query) => bracketOf(query, quantity) ?? UNBOUNDED);
+}
+
+/** The pass-rate rule. */
+export function judge(rule: Omit<Evidence, "counts">, queries: Query[]): { status: Status; evidence: Evidence } {
+  const counts = { supports: 0, contradicts: 0, inconclusive: 0 };
+  const evidence = { ...rule, counts };
+  if (rule.limit === undefined) return { status: "not_run", evidence };
+
+  const brackets = bracketsOf(rule, queries);
+  for (const bracket of brackets) counts[statusOf(bracket, rule.limit) as keyof typeof counts]++;
+  // Divide, never multiply: 7 / 100 rounds to the same double as the typed 0.07, but 0.07 * 100 exceeds 7.
+  // With no queries both shares are NaN, and neither comparison holds.
+  const total = brackets.length;
+  if (counts.supports / total >= rule.passRate) return { status: "supports", evidence };
+  if ((total - counts.contradicts) / total < rule.passRate) return { status: "contradicts", evidence };
+  return { status: "inconclusive", evidence };
+}
+
+function requireRule(limit: number | undefined, passRate: number): void {
+  if (limit !== undefined && !Number.isFinite(limit)) {
+    throw new CardError(`limit must be a finite number, but is ${limit}. Leave it out to set none.`);
+  }
+  if (!(passRate > 0 && passRate <= 1)) {
+    throw new CardError(`passRate must be above 0 and at most 1, but is ${passRate}. Write 95 % as 0.95.`);
+  }
+}
+
+export interface LimitCheckOptions {
+  name: string;
+  /** The name of the queries' bracket. A query that lacks it is inconclusive. */
+  quantity: string;
+  /** Without one the check is not run, and reports show the quantity's range. */
+  limit?: number;
+  /** Default: guaranteed. */
+  basis?: Basis;
+  /** Default: whether there is a limit. */
+  critical?: boolean;
+  /** Show the quantity as a percentage. */
+  percent?: boolean;
+  summary?: string;
+}
+
+/** Checks that a quantity is within a limit for the card's pass rate of its queries. */
+export function limitCheck(card: Pick<Card, "queries" | "passRate">, options: LimitCheckOptions): Check {
+  const { name, quantity, limit, basis = "guaranteed", critical = limit !== undefined, percent, summary } = options;
+  requireRule(limit, card.passRate);
+  const { status, evidence } = judge({ quantity, limit, passRate: card.passRate, percent }, card.queries);
+  return { name, basis, status, critical, summary, evidence };
+}
+
+export interface ErrorBoundOptions {
+  /** One for each query. A missing `lower` is 0. */
+  bounds: readonly Exclude<BracketInput, number>[];
+  basis: Basis;
+  limit?: number;
+  /** Default: 1. */
+  passRate?: number;
+  name?: string;
+}
+
+/** Makes a check from error bounds of any origin. It carries them, so the card needs no queries. */
+export function errorBoundCheck({ bounds, basis, limit, passRate = 1, name = ERROR_BOUND }: ErrorBoundOptions): Check {
+  requireRule(limit, passRate);
+  if (basis !== "guaranteed" && basis !== "statistical") {
+    throw new CardError(`basis must be "guaranteed" or "statistical", but is ${basis}.`);
+  }
+  if (!Array.isArray(bounds)) throw new CardError("bounds must be an array, such as [{ upper: 0.04 }].");
+  // An error is never negative, so a negative upper end is out of order, and proves nothing.
+  const brackets = Array.from(bounds, (bound) =>
+    toBracket({ lower: Math.max(bound?.lower ?? 0, 0), upper: bound?.upper }),
+  );
+  const { status, evidence } = judge({ quantity: "error", limit, passRate, bounds: brackets }, []);
+  return { name, basis, status, critical: limit !== undefined, evidence };
+}

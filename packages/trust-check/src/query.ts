@@ -1,0 +1,52 @@
+import { type BracketInput, finiteOrNull, toBracket } from "./bracket.js";
+import type { Query } from "./schema.js";
+
+/** A query as it is computed. Every other key is a named bracket. */
+export interface QueryInput {
+  /** Default: the position in the list. */
+  index?: number;
+  converged?: boolean;
+  steps?: number;
+  classical?: { bound: number | null; relative: number | null };
+  calibrated?: { bound: number | null; residual?: number | null; outOfRange?: boolean };
+  flows?: { [side: string]: BracketInput | undefined };
+  continuum?: { unavailable: string } | { [name: string]: BracketInput | undefined };
+  failures?: Record<string, string>;
+  [name: string]: unknown;
+}
+
+function toBrackets(inputs: object): object {
+  const given = Object.entries(inputs).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, typeof value === "string" ? value : toBracket(value)]));
+}
+
+function toCalibrated({ bound, residual, outOfRange }: NonNullable<QueryInput["calibrated"]>): Query["calibrated"] {
+  const calibrated: Query["calibrated"] = { bound: finiteOrNull(bound), refuted: false };
+  if (residual !== undefined) calibrated.residual = finiteOrNull(residual);
+  if (outOfRange !== undefined) calibrated.outOfRange = outOfRange;
+  return calibrated;
+}
+
+const keep = (value: unknown) => value;
+
+/** How each key that is not a bracket is stored. */
+export const RESERVED_KEYS = new Map<string, (value: never) => unknown>([
+  ["index", keep],
+  ["status", () => "not_run"],
+  ["converged", keep],
+  ["steps", keep],
+  ["failures", keep],
+  ["flows", toBrackets],
+  ["continuum", toBrackets],
+  ["calibrated", toCalibrated],
+  ["classical", ({ bound, relative }) => ({ bound: finiteOrNull(bound), relative: finiteOrNull(relative) })],
+]);
+
+/** The stored form, not yet judged: what is not finite becomes null. */
+export function toQuery(input: QueryInput, position: number): Query {
+  const query: Query & Record<string, unknown> = { index: position, status: "not_run" };
+  for (const name in input) {
+    if (input[name] !== undefined) query[name] = (RESERVED_KEYS.get(name) ?? toBracket)(input[name] as never);
+  }
+  return query;
+}

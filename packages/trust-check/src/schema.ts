@@ -1,0 +1,240 @@
+// The one definition of the card. The types, card.schema.json and the validator all derive from it.
+// Only the build runs this file: the rest of the package imports its types.
+import Type, { type Static, type TProperties, type TSchema } from "typebox";
+
+const { Optional } = Type;
+const closed = <P extends TProperties>(properties: P, description: string) =>
+  Type.Object(properties, { additionalProperties: false, description });
+const mapOf = <T extends TSchema>(value: T, description: string) =>
+  Type.Unsafe<Record<string, Static<T>>>({ type: "object", additionalProperties: value, description });
+const text = (description: string) => Type.String({ description });
+const flag = (description: string) => Type.Boolean({ description });
+const count = (description: string) => Type.Integer({ minimum: 0, description });
+const share = (description: string) => Type.Number({ minimum: 0, maximum: 1, description });
+const finiteOrNull = (description: string) => Type.Unsafe<number | null>({ type: ["number", "null"], description });
+
+const passRate = Type.Number({
+  exclusiveMinimum: 0,
+  maximum: 1,
+  description: "The share of queries that must be proven within a limit.",
+});
+const status = Type.Enum(["supports", "contradicts", "inconclusive", "not_run"]);
+
+const bracket = closed(
+  { lower: finiteOrNull("null: unbounded below."), upper: finiteOrNull("null: unbounded above.") },
+  "An interval that holds the true value.",
+);
+const bracketRef = Type.Unsafe<Static<typeof bracket>>({ $ref: "#/$defs/bracket" });
+
+const evidence = closed(
+  {
+    quantity: text("The name of the queries' bracket that is judged, or `calibrated`."),
+    limit: Optional(Type.Number({ description: "The largest acceptable value. Without one the check is not run." })),
+    passRate,
+    percent: Optional(flag("The quantity is a ratio, to be shown as a percentage.")),
+    counts: closed(
+      { supports: count("Proven within."), contradicts: count("Proven over."), inconclusive: count("Neither.") },
+      "The queries by status.",
+    ),
+    bounds: Optional(Type.Array(bracketRef, { description: "The brackets, when they are not on the card's queries." })),
+  },
+  "What the status can be recomputed from.",
+);
+
+const check = closed(
+  {
+    name: Type.String({ pattern: "\\S" }),
+    basis: Type.Enum(["guaranteed", "statistical"]),
+    status,
+    critical: Optional(flag("The decision rests on this check. False when absent.")),
+    summary: Optional(text("The finding, in a plain sentence.")),
+    evidence: Optional(evidence),
+    details: Optional(mapOf(Type.Unknown(), "Anything else that the check wants on record.")),
+    error: Optional(text("Why the check failed to run. A card with such a check is never APPROVED.")),
+  },
+  "One piece of evidence for or against the predictions.",
+);
+
+const query = Type.Object(
+  {
+    index: count("The position in the input, from 0."),
+    status,
+    converged: Optional(flag("The brackets reached the tolerance. They are valid either way.")),
+    steps: Optional(count("The refinement steps taken.")),
+    classical: Optional(
+      closed(
+        { bound: finiteOrNull("In the energy norm."), relative: finiteOrNull("Over the prediction's norm.") },
+        "The classical residual bound.",
+      ),
+    ),
+    calibrated: Optional(
+      closed(
+        {
+          bound: finiteOrNull("null: no finite bound."),
+          residual: Optional(finiteOrNull("The residual that the bound was made from.")),
+          outOfRange: Optional(flag("The residual lies outside the calibrated range.")),
+          refuted: flag("The bound is proven to lie below the error."),
+          withdrawn: Optional(flag("The batch's coverage is BROKEN.")),
+        },
+        "A statistical bound: marginal over queries, not a claim about this one.",
+      ),
+    ),
+    flows: Optional(mapOf(bracketRef, "The outward flow through each side.")),
+    continuum: Optional(
+      Type.Object(
+        {
+          unavailable: Optional(text("The assumption that failed.")),
+          energy: Optional(bracketRef),
+          l2: Optional(bracketRef),
+          mean: Optional(bracketRef),
+          gridEnergy: Optional(bracketRef),
+        },
+        { additionalProperties: bracketRef, description: "Brackets against the equation's own solution." },
+      ),
+    ),
+    failures: Optional(mapOf(Type.String(), "Why a plug-in could not measure this query, by plug-in.")),
+  },
+  { additionalProperties: bracketRef, description: "One prediction. Every other key is a named bracket." },
+);
+
+const problem = closed(
+  {
+    file: Optional(text("The problem file.")),
+    equation: Optional(text("The equation, in plain text.")),
+    shape: Optional(Type.Array(count("Cells along an axis."))),
+    size: Optional(Type.Array(Type.Number({ description: "The length of an axis." }))),
+    scheme: Optional(text("The discretisation.")),
+    relativeTo: Optional(text("Completes the sentence 'The guarantee is relative to'.")),
+    given: Optional(mapOf(Type.String(), "What was read, by key.")),
+    defaults: Optional(mapOf(Type.String(), "The keys that took their defaults, and what they took.")),
+    offset: Optional(Type.Number({ description: "A level in the solution that flatters relative errors." })),
+  },
+  "What was read.",
+);
+
+const coverage = closed(
+  {
+    target: share("The coverage that the calibration promises."),
+    needed: count("The least number of covered queries that is not improbably low."),
+    against: Optional(text("The queries' bracket that calibrated bounds are compared with, if one is comparable.")),
+    note: Optional(text("Why none is comparable.")),
+    labelled: Optional(share("The share covered according to labels.")),
+    calibrationSize: Optional(count("The number of queries calibrated on.")),
+    delta: Optional(share("The chance allowed that this calibration under-covers.")),
+    total: count("The queries that have a calibrated bound."),
+    covered: count("Proven covered."),
+    missed: count("Proven missed."),
+    lower: share("The least possible share covered."),
+    upper: share("The greatest possible share covered."),
+    status: Type.Enum(["holds", "BROKEN", "undecided"]),
+  },
+  "How many calibrated bounds cover their error.",
+);
+
+const distance = finiteOrNull("The relative distance from the labels to the discrete solution.");
+const audit = closed(
+  {
+    bestScheme: text("The scheme that the labels solve best."),
+    solves: Optional(flag("The labels solve the declared problem.")),
+    distance: Optional(distance),
+    schemes: Optional(Type.Array(closed({ scheme: Type.String(), distance }, "A scheme that was tried."))),
+    findings: Optional(
+      Type.Array(closed({ message: Type.String(), fix: Optional(text("The line that mends it.")) }, "A likely slip.")),
+    ),
+  },
+  "Which problem the labels solve.",
+);
+
+const input = closed(
+  {
+    path: Type.String(),
+    sha256: Type.String({ pattern: "^[0-9a-f]{64}$" }),
+    bytes: Optional(count("The file's size.")),
+    role: Optional(text("What the file was read for.")),
+  },
+  "A file that was read.",
+);
+
+const provenance = closed(
+  {
+    createdAt: text("An ISO 8601 time: the only part of a card that differs between equal runs."),
+    versions: mapOf(Type.String(), "By package."),
+    options: mapOf(Type.Unknown(), "The options of the run."),
+    inputs: Type.Array(input),
+  },
+  "Where the card came from.",
+);
+
+const pixelCount = Type.Integer({ minimum: 1, maximum: 1024 });
+const picture = closed(
+  {
+    name: Type.String(),
+    width: pixelCount,
+    height: pixelCount,
+    scale: Type.Enum(["linear", "log", "signed"]),
+    min: Type.Number(),
+    max: Type.Number(),
+    pixels: Type.String({
+      pattern: "^[A-Za-z0-9+/]*={0,2}$",
+      description: "Base64, a byte a pixel, top row first. 0 is no value; 1 to 255 span min to max.",
+    }),
+  },
+  "A small picture of a field.",
+);
+
+const exhibit = closed(
+  {
+    index: count("The query's index."),
+    axes: Type.Array(Type.String(), { description: "The axes across and, but in 1-D, up the pictures." }),
+    slice: Optional(text("Where a 3-D field was cut.")),
+    pictures: Type.Array(picture),
+  },
+  "Pictures of one query.",
+);
+
+export const cardSchema = Type.Object(
+  {
+    schemaVersion: Type.Literal(1),
+    decision: Type.Enum(["APPROVED", "REVIEW", "REJECT"]),
+    problem: Optional(problem),
+    measure: Optional(text("The measure of error that was refined.")),
+    limits: mapOf(Type.Number(), "The largest acceptable value, by name."),
+    passRate,
+    tolerance: Optional(finiteOrNull("The relative width that brackets were refined to. null: only as limits need.")),
+    acceptStatistical: flag("A statistical check may approve."),
+    checks: Type.Array(Type.Unsafe<Static<typeof check>>({ $ref: "#/$defs/check" })),
+    coverage: Optional(coverage),
+    audit: Optional(audit),
+    continuum: Optional(closed({ refinement: count("How many times finer the grid was.") }, "The continuum bound.")),
+    hints: Optional(Type.Array(text("A sentence to show beside the verdict."))),
+    provenance,
+    queries: Type.Array(Type.Unsafe<Query>({ $ref: "#/$defs/query" })),
+    exhibits: Optional(Type.Array(exhibit)),
+  },
+  {
+    $schema: "https://json-schema.org/draft/2020-12/schema",
+    $id: "urn:rb:trust-card:1",
+    title: "Trust card",
+    description: "How wrong a batch of predictions can be, and whether that is acceptable.",
+    additionalProperties: false,
+    $defs: { bracket, check, query },
+  },
+);
+
+export type Status = Static<typeof status>;
+export type Bracket = Static<typeof bracket>;
+export type Evidence = Static<typeof evidence>;
+export type Check = Static<typeof check>;
+/** Brackets under other names are read with `bracketOf`. */
+export type Query = Static<typeof query> & {
+  [name in "energy" | "l2" | "relativeL2" | "max" | "mean" | "peak"]?: Bracket;
+};
+export type ProblemSummary = Static<typeof problem>;
+export type Coverage = Static<typeof coverage>;
+export type Audit = Static<typeof audit>;
+export type Provenance = Static<typeof provenance>;
+export type Picture = Static<typeof picture>;
+export type Exhibit = Static<typeof exhibit>;
+export type Card = Static<typeof cardSchema>;
+export type Decision = Card["decision"];
+export type Basis = Check["basis"];

@@ -1,0 +1,36 @@
+import { testCalibration } from "./coverage.js";
+import { decide } from "./decision.js";
+import { judge } from "./limit-check.js";
+import type { Card } from "./schema.js";
+import { validateCard } from "./validate.js";
+
+const MOST_DIFFERENCES = 20;
+
+function* differences(stored: unknown, computed: unknown, path: string): Generator<string> {
+  if (stored === computed) return;
+  if (typeof computed === "object" && typeof stored === "object" && computed && stored) {
+    for (const key in { ...computed, ...stored }) {
+      const place = Array.isArray(computed) ? `${path}[${key}]` : path ? `${path}.${key}` : key;
+      yield* differences(stored[key as never], computed[key as never], place);
+    }
+  } else {
+    yield `${path} is ${stored ?? "absent"}, but the card's evidence gives ${computed ?? "none"}`;
+  }
+}
+
+/**
+ * Recomputes a stored card's statuses, counts, coverage and decision from its brackets, and says where they differ
+ * (the first 20 places). A check without `evidence` is taken at its word. Throws if the card breaks the schema.
+ */
+export function verifyCard(value: unknown): string[] {
+  const card = validateCard(value);
+  const { queries, coverage } = testCalibration(card.queries, card.coverage);
+  const checks = card.checks.map((check) => (check.evidence ? { ...check, ...judge(check.evidence, queries) } : check));
+  const computed: Card = decide({ ...card, queries, coverage, checks });
+
+  const found: string[] = [];
+  for (const difference of differences(card, computed, "")) {
+    if (found.push(difference) === MOST_DIFFERENCES) break;
+  }
+  return found;
+}
