@@ -1,0 +1,13 @@
+export { type AdaptiveCalibration, type AdaptiveOptions, adaptiveCalibration } from "./adaptive.js";
+export { type CoverageCounts, coveragePValue, logCoveragePValue } from "./beta-binomial.js";
+export { type CalibrateOptions, calibrate } from "./calibrate.js";
+export { Calibration, type EvaluateOptions, loadCalibration, type Query } from "./calibration.js";
+export type { Context, Json } from "./context.js";
+export { type Coverage, type CoverageBracket, FALSE_ALARM_RATE, type GroupCoverage, type Outcome } from "./coverage.js";
+export { coverageStudy, type Study, type StudyOptions } from "./coverage-study.js";
+export type { CalibrationRecord } from "./file-format.js";
+export { ConformalInputError, type Numbers } from "./input.js";
+export type { Bracket, Group } from "./model.js";
+export { conformalRank, minimumSize, pacRank } from "./rank.js";
+export type { Mode } from "./score.js";
+export { weightedQuantile } from "./weighted.js";
