@@ -1,0 +1,65 @@
+import type { Bracket, Card, Query } from "@rb/trust-check";
+import { formatBracket, partOfQueries } from "./numbers.js";
+import { spreadOf } from "./quantities.js";
+import { present, type Section } from "./section.js";
+import { sentence } from "./verdict.js";
+
+export interface ErrorPart {
+  label: string;
+  median: Bracket;
+  largest: Bracket;
+}
+
+const isBounded = (query: Query) => query.continuum && query.continuum.unavailable === undefined;
+
+function partOf(card: Card, label: string, pick: (query: Query) => Bracket | undefined): ErrorPart | undefined {
+  const brackets = card.queries.filter(isBounded).flatMap((query) => pick(query) ?? []);
+  return brackets.length > 0 ? { label, ...spreadOf(brackets) } : undefined;
+}
+
+/** The energy error against the equation's own solution, and its two sources. */
+export const continuumParts = (card: Card) => ({
+  model: partOf(card, "the model's part", (query) => query.energy),
+  grid: partOf(card, "the grid's part", (query) => query.continuum?.gridEnergy),
+  whole: partOf(card, "both together", (query) => query.continuum?.energy),
+});
+
+function advice(model: Bracket, grid: Bracket): string {
+  const exceeds = (a: Bracket, b: Bracket) => (a.lower ?? 0) > (b.upper ?? Infinity);
+  if (exceeds(model, grid)) return "The model's part is the larger: a better model would help more than a finer grid.";
+  if (exceeds(grid, model)) return "The grid's part is the larger: a finer grid would help more than a better model.";
+  return "The brackets of the two parts overlap, so neither is proven the larger. More refinement narrows the grid's.";
+}
+
+function obstacles({ queries }: Card): string[] {
+  const counts = new Map<string, number>();
+  for (const { continuum } of queries) {
+    if (continuum?.unavailable !== undefined)
+      counts.set(continuum.unavailable, (counts.get(continuum.unavailable) ?? 0) + 1);
+  }
+  // A reason may name its cell, and so differ from query to query.
+  const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  if (total === 0) return [];
+  const reasons = [...counts.keys()].slice(0, 3).map(sentence);
+  return [`There is no bound for ${partOfQueries(total, queries.length)}. ${reasons.join(" ")}`];
+}
+
+export function continuumSection(card: Card): Section | undefined {
+  if (!card.queries.some((query) => query.continuum)) return undefined;
+  const { model, grid, whole } = continuumParts(card);
+  const l2 = partOf(card, "L2 error", (query) => query.continuum?.l2);
+  const mean = partOf(card, "solution's mean", (query) => query.continuum?.mean);
+
+  const several = card.queries.length > 1;
+  const rows = present(model, grid, whole, l2, mean).map((part) => {
+    const style = { precise: part === mean };
+    const label = part === l2 || part === mean ? part.label : `energy error, ${part.label}`;
+    return present(label, several && formatBracket(part.median, style), formatBracket(part.largest, style));
+  });
+  const header = present("quantity", several && "median", several ? "largest" : "bracket");
+  return {
+    title: `Against the PDE's own solution${card.continuum ? ` (refinement ${card.continuum.refinement})` : ""}`,
+    table: rows.length > 0 ? { header, rows } : undefined,
+    paragraphs: present(model && grid && advice(model.median, grid.median), ...obstacles(card)),
+  };
+}

@@ -1,0 +1,70 @@
+import * as Plot from "@observablehq/plot";
+import type { Status } from "@rb/trust-check";
+import { parseHTML } from "linkedom";
+import { formatNumber, type NumberStyle } from "../numbers.js";
+
+/** Bluish green, vermilion and amber stay apart for colour-blind readers. */
+export const COLORS: Record<Status, string> = {
+  supports: "#0b7a62",
+  contradicts: "#c2371b",
+  inconclusive: "#b7790a",
+  not_run: "#3a66a8",
+};
+export const INK = "#1b2430";
+
+export interface Chart {
+  title: string;
+  caption: string;
+  legend: { label: string; color: string }[];
+  /** SVG markup. Text scales with it, so it is drawn once for each width at which it is shown. */
+  draw(width: number): string;
+}
+
+export function svgOf(options: Plot.PlotOptions): string {
+  const { document } = parseHTML("<!doctype html><html><body></body></html>");
+  const style = { fontSize: "12px" };
+  return Plot.plot({ document, className: "plot", style, marginLeft: 54, marginBottom: 40, ...options }).outerHTML;
+}
+
+/** Values that differ by more than this factor go on a logarithmic axis. */
+const LOG_RANGE = 100;
+
+export interface Axis {
+  options: Plot.ScaleOptions;
+  domain: [number, number];
+  /** Where a value lies along the axis, from 0 to 1. */
+  position(value: number): number;
+}
+
+/** An axis that shows all the finite values. Errors start from zero; values of the solution need not. */
+export function axisFor(values: (number | null | undefined)[], style: NumberStyle): Axis {
+  let [least, leastPositive, most] = [Infinity, Infinity, -Infinity];
+  for (const value of values) {
+    if (typeof value !== "number") continue;
+    least = Math.min(least, value);
+    most = Math.max(most, value);
+    if (value > 0) leastPositive = Math.min(leastPositive, value);
+  }
+  if (least > most) [least, most] = [0, 1];
+
+  const log = least >= 0 && !style.precise && most > LOG_RANGE * leastPositive;
+  const fromZero = least >= 0 && !style.precise;
+  const margin = 0.08 * (most - (fromZero ? 0 : least) || Math.abs(most) || 1);
+  const domain: [number, number] = log
+    ? [leastPositive / 1.5, most * 1.5]
+    : [fromZero ? 0 : least - margin, most + margin];
+  const warp = log ? Math.log10 : (value: number) => value;
+  const [start, end] = domain.map(warp);
+
+  const decades = Math.floor(end) - Math.ceil(start) + 1;
+  const step = Math.ceil(decades / 6);
+  const ticks = log
+    ? Array.from({ length: Math.ceil(decades / step) }, (_, i) => 10 ** (Math.ceil(start) + i * step))
+    : 5;
+  const tickFormat = (value: number) => formatNumber(value, style, 7);
+  return {
+    options: { type: log ? "log" : "linear", domain, ticks, tickFormat, clamp: true, grid: true, label: null },
+    domain,
+    position: (value) => (warp(Math.min(Math.max(value, domain[0]), domain[1])) - start) / (end - start),
+  };
+}

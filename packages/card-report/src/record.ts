@@ -1,0 +1,29 @@
+import type { Card } from "@rb/trust-check";
+import { present } from "./section.js";
+
+export interface Listing {
+  title: string;
+  entries: [key: string, value: string][];
+}
+
+const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** What is needed to repeat the run. */
+export function recordOf({ problem = {}, provenance }: Card): Listing[] {
+  const { equation, scheme, given = {}, defaults = {} } = problem;
+  const listings: Listing[] = [
+    {
+      title: "Problem",
+      entries: present<[string, string]>(
+        equation && ["equation", equation],
+        scheme && !("scheme" in given || "scheme" in defaults) && ["scheme", scheme],
+        ...Object.entries(given),
+        ...Object.entries(defaults).map(([key, value]): [string, string] => [key, `${value} (default)`]),
+      ),
+    },
+    { title: "Inputs and their SHA-256", entries: provenance.inputs.map(({ path, sha256 }) => [path, sha256]) },
+    { title: "Options", entries: Object.entries(provenance.options).map(([key, value]) => [key, asText(value)]) },
+    { title: "Made", entries: [["at", provenance.createdAt], ...Object.entries(provenance.versions)] },
+  ];
+  return listings.filter(({ entries }) => entries.length > 0);
+}
