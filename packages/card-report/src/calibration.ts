@@ -13,7 +13,7 @@ function counts(coverage: Coverage): string {
   const open = total - covered - missed;
   return present(
     `Coverage is ${coverageRange(coverage)} against a target of ${coverageTarget(coverage)}:`,
-    `of ${formatCount(total)}, ${formatCount(covered)} covered, ${formatCount(missed)} refuted and ${formatCount(open)} undecided.`,
+    `${formatCount(covered)} covered, ${formatCount(missed)} refuted and ${formatCount(open)} undecided.`,
     needed > 0
       ? `Fewer than ${formatCount(needed)} covered means BROKEN.`
       : "So few queries cannot refute a calibration.",

@@ -21,11 +21,16 @@ function againstLimit(check: Check, evidence: Evidence, limit: number): string {
   if (total === 0) return "There are no queries, so nothing is proven.";
 
   const quantity = quantityIn(evidence);
-  const proven = check.basis === "guaranteed" ? "proven " : "";
+  const limitText = `the limit of ${formatExact(limit, quantity)}`;
+  const is = check.basis === "guaranteed" ? "is proven" : "is";
+  const open =
+    evidence.quantity === "calibrated"
+      ? `does not show that ${limitText} is met`
+      : `may or may not be within ${limitText}`;
   const parts = [
-    { count: supports, state: `${proven}within`, short: "within it" },
-    { count: contradicts, state: `${proven}over`, short: "over it" },
-    { count: inconclusive, state: proven ? "not proven within or over" : "not shown within", short: "undecided" },
+    { count: supports, state: `${is} within ${limitText}`, short: "within it" },
+    { count: contradicts, state: `${is} over ${limitText}`, short: "over it" },
+    { count: inconclusive, state: open, short: "undecided" },
   ];
   // What settles the check comes first.
   if (check.status === "contradicts") parts.unshift(...parts.splice(1, 1));
@@ -33,8 +38,7 @@ function againstLimit(check: Check, evidence: Evidence, limit: number): string {
   const [first, ...rest] = parts.filter(({ count }) => count > 0);
   const others = rest.map(({ count, short }) => `${formatCount(count)} ${count === 1 ? "is" : "are"} ${short}`);
 
-  const shownLimit = formatExact(limit, quantity);
-  const main = `The ${quantity.label} is ${first.state} the limit of ${shownLimit} for ${partOfQueries(first.count, total)}`;
+  const main = `The ${quantity.label} ${first.state} for ${partOfQueries(first.count, total)}`;
   const rate =
     evidence.passRate < 1 ? ` At least ${formatExact(evidence.passRate, { percent: true })} must be within it.` : "";
   return `${main}${others.length > 0 ? `; ${others.join(" and ")}` : ""}.${rate}`;

@@ -46,8 +46,8 @@ function Figure({ chart, wide }: { chart: Chart; wide: boolean }): VNode {
   );
   return (
     <figure class={wide ? "chart full" : "chart"}>
+      <h3>{printable(chart.title)}</h3>
       <div class="legend">
-        <h3>{printable(chart.title)}</h3>
         {chart.legend.map(({ label, color }) => (
           <span>
             <i style={{ background: color }} />

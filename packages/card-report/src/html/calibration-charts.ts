@@ -95,7 +95,8 @@ function coverageChart(coverage: Coverage): Chart {
   const draw = (width: number) =>
     svgOf({
       width,
-      height: 170,
+      height: 190,
+      marginTop: 20,
       marginLeft: 16,
       x: {
         domain: [0, 1],

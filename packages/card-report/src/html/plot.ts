@@ -23,7 +23,15 @@ export interface Chart {
 export function svgOf(options: Plot.PlotOptions): string {
   const { document } = parseHTML("<!doctype html><html><body></body></html>");
   const style = { fontSize: "12px" };
-  return Plot.plot({ document, className: "plot", style, marginLeft: 54, marginBottom: 40, ...options }).outerHTML;
+  return Plot.plot({
+    document,
+    className: "plot",
+    style,
+    marginLeft: 56,
+    marginRight: 28,
+    marginBottom: 40,
+    ...options,
+  }).outerHTML;
 }
 
 /** Values that differ by more than this factor go on a logarithmic axis. */

@@ -23,7 +23,7 @@ small, .note, th, dt, .ends, .legend span { color: #566173; font-size: 13px; fon
 
 table { width: 100%; margin: 12px 0; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 14px 6px 0; border-bottom: 1px solid #eceff3; text-align: left; vertical-align: top; overflow-wrap: break-word; }
-.checks li { display: grid; grid-template-columns: 108px 1fr; padding: 8px 0; border-bottom: 1px solid #eceff3; }
+.checks li { display: grid; grid-template-columns: 118px 1fr; padding: 8px 0; border-bottom: 1px solid #eceff3; }
 .checks p { margin: 0; }
 .charts { display: grid; grid-template-columns: 1fr 1fr; gap: 20px 40px; }
 .chart { min-width: 0; }
@@ -31,8 +31,8 @@ th, td { padding: 6px 14px 6px 0; border-bottom: 1px solid #eceff3; text-align: 
 .full { grid-column: 1 / -1; }
 .narrow { display: none; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 14px; align-items: baseline; }
-.legend h3 { margin-right: auto; }
-.legend h3::first-letter { text-transform: uppercase; }
+.chart figcaption { margin-top: 6px; }
+.chart h3::first-letter { text-transform: uppercase; }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 2px; }
 
 .exhibit { margin-top: 20px; }
