@@ -21,8 +21,10 @@ import {
   probability,
   record,
   refuse,
+  wholeNumber,
 } from "./input.js";
 import type { Bracket, Group, Model, Stratum } from "./model.js";
+import { firstIndex } from "./order-statistics.js";
 import { boundAt, type Mode } from "./score.js";
 
 /** Labels count as the solution that brackets speak of while they lie within this share of the median error. */
@@ -110,6 +112,15 @@ export class Calibration {
     list("brackets", brackets, checked.length);
     const test = this.#test(checked, options, (i, bound) => this.#outcome(bound, brackets[i], i));
     return this.labelsAgree ? test : { ...test, status: "undecided" };
+  }
+
+  /** The fewest of `count` queries (of one group) that must be covered for the coverage to hold. */
+  neededCovered(count: number, query?: Query): number {
+    const stratum = this.#stratum(query?.group);
+    return firstIndex(wholeNumber("count", count, 0), (covered) => {
+      const tally = { covered, missed: count - covered, open: 0 };
+      return pValueBracket([[stratum, tally]], this.alpha).lower > FALSE_ALARM_RATE;
+    });
   }
 
   /** What a guaranteed bracket of one query's error proves about its calibrated bound. */

@@ -71,6 +71,13 @@ test("an infinite bound covers everything", () => {
   });
 });
 
+test("neededCovered is where the verdict turns", () => {
+  const calibration = calibrate(repeat(500, 1), repeat(500, 1));
+  const status = (covered) => calibration.evaluate(repeat(150, 1), repeat(150, 2).fill(1, 0, covered)).status;
+  expect([calibration.neededCovered(150), calibration.neededCovered(500)]).toEqual([126, 430]);
+  expect([status(125), status(126)]).toEqual(["BROKEN", "holds"]);
+});
+
 describe("coverage from brackets", () => {
   const draw = querySource(4);
   const rows = draw(500);
