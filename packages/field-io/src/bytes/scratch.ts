@@ -1,0 +1,53 @@
+import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { systemError } from "../file-error.js";
+import { MIB } from "../limits.js";
+import { memoryBytes } from "./bytes.js";
+import { readFully } from "./input-file.js";
+
+const IN_MEMORY = 64 * MIB;
+
+/** Room to put data in another order. */
+export interface Scratch {
+  write(position: number, content: Uint8Array): void;
+  read(position: number, target: Uint8Array): void;
+  close(): void;
+}
+
+/** In memory when small, else in a temporary file that loses its name at once and so cannot be left behind. */
+export function createScratch(label: string, length: number): Scratch {
+  if (length <= IN_MEMORY) {
+    const memory = new Uint8Array(length);
+    return { write: (position, content) => memory.set(content, position), read: memoryBytes(memory).read, close() {} };
+  }
+  const refusal = (error: unknown): unknown =>
+    systemError(
+      error,
+      `reorder ${label} in ${tmpdir()} (set TMPDIR to a folder with ${Math.ceil(length / MIB)} MB free)`,
+    );
+  let descriptor: number;
+  try {
+    const folder = mkdtempSync(join(tmpdir(), "rb-"));
+    descriptor = openSync(join(folder, "scratch"), "w+");
+    rmSync(folder, { recursive: true });
+  } catch (error) {
+    throw refusal(error);
+  }
+  return {
+    write(position, content) {
+      try {
+        for (let done = 0; done < content.length; ) {
+          done += writeSync(descriptor, content, done, content.length - done, position + done);
+        }
+      } catch (error) {
+        throw refusal(error);
+      }
+    },
+    read: (position, target) => void readFully(descriptor, position, target),
+    close() {
+      if (descriptor >= 0) closeSync(descriptor);
+      descriptor = -1;
+    },
+  };
+}

@@ -1,0 +1,124 @@
+import { InputFile } from "../bytes/input-file.js";
+import { readZipDirectory } from "../bytes/zip.js";
+import { excerpt, FileError } from "../file-error.js";
+import { NPY_MAGIC, npyContents, npzContents } from "./npy.js";
+import type { Contents, StoredArray, Unreadable } from "./stored-array.js";
+
+const HDF5_MAGIC = "\x89HDF\r\n\x1a\n";
+const KEYS_SHOWN = 50;
+
+/** Formats that users meet and we do not read, by their first bytes. */
+const UNREAD: [start: string, what: string][] = [
+  ["\x80\x02\x8a\x0a", "a .pt file in the format before PyTorch 1.6. Load it, and save it again with torch.save"],
+  ["\x80\x02", "a Python pickle. Save its arrays with numpy.savez"],
+  ["\x80\x03", "a Python pickle. Save its arrays with numpy.savez"],
+  ["\x80\x04", "a Python pickle. Save its arrays with numpy.savez"],
+  ["\x80\x05", "a Python pickle. Save its arrays with numpy.savez"],
+  ["\x1f\x8b", "compressed with gzip. Unpack it first"],
+  ["CDF\x01", "classic NetCDF. Save it as NetCDF-4, which is HDF5"],
+  ["CDF\x02", "classic NetCDF. Save it as NetCDF-4, which is HDF5"],
+  ["\xff\xfe", "UTF-16 text. Save it as UTF-8"],
+  ["\xfe\xff", "UTF-16 text. Save it as UTF-8"],
+  ["version https://git-lfs", "a Git LFS pointer, not the data. Run git lfs pull"],
+];
+
+/** The signature stands at byte 0, or after a user block of 512 bytes times a power of two. */
+function isHdf5(file: InputFile): boolean {
+  for (let at = 0; at + 8 <= file.length; at = Math.max(512, 2 * at)) {
+    if (file.buffer(at, 8).toString("latin1") === HDF5_MAGIC) return true;
+  }
+  return false;
+}
+
+/** The format is told by the content, never by the name. All but NumPy's are loaded on demand, for a quick start. */
+async function readContents(file: InputFile): Promise<Contents> {
+  if (file.length === 0) throw new FileError(`${file.label} is empty. Copy or save it again.`);
+  const head = file.buffer(0, Math.min(file.length, 512)).toString("latin1");
+  if (head.startsWith(NPY_MAGIC)) return npyContents(file);
+  if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) {
+    const members = readZipDirectory(file);
+    const pickle = [...members.values()].find(({ name }) => /^[^/]*\/data\.pkl$/.test(name));
+    return pickle ? (await import("./torch.js")).torchContents(file, members, pickle) : npzContents(file, members);
+  }
+  const matVersion = head.slice(124, 128);
+  const isMat73 = matVersion === "\x00\x02IM" || matVersion === "\x02\x00MI" || head.startsWith("MATLAB 7.3 MAT-file");
+  if (isMat73 || isHdf5(file)) return (await import("./hdf5.js")).hdf5Contents(file, isMat73);
+  if (matVersion === "\x00\x01IM" || matVersion === "\x01\x00MI") return (await import("./mat5.js")).mat5Contents(file);
+  if (head.startsWith("\0\0\0\0{", 4)) return (await import("./safetensors.js")).safetensorsContents(file);
+
+  const known = UNREAD.find(([start]) => head.startsWith(start));
+  if (known) throw new FileError(`${file.label} is ${known[1]}.`);
+  if (!head.includes("\0")) return (await import("../text/contents.js")).textContents(file);
+  throw new FileError(
+    `${file.label} is corrupt, or in none of the formats that can be read: ` +
+      ".npy, .npz, HDF5, MAT v5 to v7.3, PyTorch .pt, safetensors and UTF-8 text.",
+  );
+}
+
+/** An open file of any format. Closing it closes its arrays. */
+export class ArrayFile {
+  readonly #opened: StoredArray[] = [];
+
+  private constructor(
+    private readonly file: InputFile,
+    private readonly contents: Contents,
+  ) {}
+
+  static async open(path: string, label: string): Promise<ArrayFile> {
+    const file = new InputFile(path, label);
+    try {
+      return new ArrayFile(file, await readContents(file));
+    } catch (error) {
+      file.close();
+      throw error;
+    }
+  }
+
+  get format(): string {
+    return this.contents.format;
+  }
+
+  get keys(): string[] {
+    return [...this.contents.arrays.keys()];
+  }
+
+  /** Without a key: the file's only array. */
+  async find(key?: string): Promise<StoredArray | Unreadable> {
+    const { arrays, alias } = this.contents;
+    const wanted = key ?? (arrays.size === 1 ? this.keys[0] : "");
+    const open = arrays.get(wanted) ?? arrays.get(alias?.(wanted) ?? wanted);
+    if (!open) throw this.#keyError(key);
+    const array = await open(key ? `${this.file.label}:${excerpt(key)}` : this.file.label);
+    if ("bytes" in array) this.#opened.push(array);
+    return array;
+  }
+
+  /** Frees what the arrays found so far hold. */
+  release(): void {
+    for (const array of this.#opened.splice(0)) array.bytes.close?.();
+  }
+
+  close(): void {
+    this.release();
+    this.contents.close?.();
+    this.file.close();
+  }
+
+  /** The keys, as a clause for a message. */
+  listKeys(): string {
+    const keys = this.keys.filter((key) => key !== "");
+    const more = keys.length > KEYS_SHOWN ? `, and ${keys.length - KEYS_SHOWN} more` : "";
+    return keys.slice(0, KEYS_SHOWN).map(excerpt).join(", ") + more;
+  }
+
+  #keyError(key: string | undefined): FileError {
+    const { label } = this.file;
+    const named = this.keys.find((name) => name !== "");
+    if (this.keys.length === 0) return new FileError(`${label} holds no arrays.`);
+    if (named === undefined) return new FileError(`${label} holds one array, with no name. Leave out ":${key}".`);
+    if (key !== undefined) return new FileError(`${label} has no "${key}". It holds: ${this.listKeys()}.`);
+    return new FileError(
+      `${label} holds several arrays: ${this.listKeys()}. Name one, as in ${label}:${excerpt(named)}.`,
+    );
+  }
+}

@@ -1,0 +1,11 @@
+export type { Checksums } from "./bytes/bytes.js";
+export type { Field, Floats } from "./field.js";
+export { FileError } from "./file-error.js";
+export { LIMITS } from "./limits.js";
+export { type ArrayInfo, listArrays, type ValueRange } from "./list-arrays.js";
+export { readArray, readNumbers } from "./read-whole.js";
+export { type GridOptions, type OpenRefs, openRef, openRefs, type RefRequest } from "./refs/open-refs.js";
+export { type ArrayRef, type Ref, type RefOptions, refFiles } from "./refs/ref.js";
+export type { ReadOptions, Source } from "./refs/source.js";
+export { type NpyOptions, NpyWriter, writeNpy } from "./write/npy-writer.js";
+export { WholeFile, writeWholeFile } from "./write/whole-file.js";

@@ -1,0 +1,118 @@
+// Delimited text. The whole table is one array, with rows along axis 0, and each column is another.
+import { memoryBytes } from "../bytes/bytes.js";
+import type { InputFile } from "../bytes/input-file.js";
+import { bytesOf } from "../field.js";
+import { FileError } from "../file-error.js";
+import { type Contents, type StoredArray, storedArray, type Unreadable } from "../formats/stored-array.js";
+import { LIMITS } from "../limits.js";
+import { type Column, type Columns, notationOf, parseColumns } from "./columns.js";
+import { type Rows, readRows } from "./rows.js";
+import { findTable, type Table } from "./table.js";
+
+const INDEX_NAME = /^(|#|i|id|index|row|no\.?|unnamed: 0)$/i;
+
+/** Columns `from` to `to` - 1. */
+function arrayOf(
+  label: string,
+  parsed: Columns,
+  from: number,
+  to: number,
+  asVector: boolean,
+): StoredArray | Unreadable {
+  const { rows, values } = parsed;
+  const columns = parsed.columns.slice(from, to);
+  const axes = [
+    { length: rows, step: parsed.columns.length },
+    { length: to - from, step: 1 },
+  ].slice(0, asVector ? 1 : 2);
+  const unreadable = flawOf(columns, from, asVector);
+  if (unreadable) return { typeName: "text", shape: axes.map(({ length }) => length), unreadable };
+  const isBoolean = columns.every((column) => column.booleans === rows);
+  const data = isBoolean ? Uint8Array.from(values) : values;
+  const bytes = { ...memoryBytes(bytesOf(data)), sequential: true };
+  return storedArray(label, bytes, {
+    typeName: isBoolean ? "bool" : "float64",
+    axes,
+    start: from * data.BYTES_PER_ELEMENT,
+  });
+}
+
+/** A blank in a field is NaN, as it may be an inactive cell. In a column it is a slip. */
+function flawOf(columns: Column[], from: number, asVector: boolean): string | undefined {
+  for (const [i, { text, firstBlankLine }] of columns.entries()) {
+    const place = `column ${from + i + 1}`;
+    if (text)
+      return `has "${text.cell}" in line ${text.line}, ${place}, which is not a number. Mend it, or start the line with #.`;
+    if (asVector && firstBlankLine)
+      return `has no value in line ${firstBlankLine}, ${place}. Fill it in, or delete the line.`;
+  }
+  return undefined;
+}
+
+/** The columns of the field: not the blank ones at either side, and not the labels or numbers of the rows. */
+function fieldColumns({ rows, columns, values }: Columns, header?: string[]): [from: number, to: number] {
+  const isUsed = (column: Column): boolean => column.numbers > 0 || column.text !== undefined;
+  const [from, to] = [columns.findIndex(isUsed), columns.findLastIndex(isUsed) + 1];
+  const rowNumber = (row: number): number => values[row * columns.length + from] - row;
+  const countsRows = [0, 1].some((first) => Array.from({ length: rows }).every((_, row) => rowNumber(row) === first));
+  const name = header?.[from];
+  const isIndex =
+    columns[from].numbers === 0 || name === "" || (name !== undefined && INDEX_NAME.test(name) && countsRows);
+  return [isIndex && to - from > 1 ? from + 1 : from, to];
+}
+
+/** Lines such as 3,25 are two columns, or one with decimal commas. Returns whether they are the latter. */
+function isOneColumn(label: string, { delimiter }: Rows, { header, body }: Table): boolean {
+  if (delimiter !== "," || header) return false;
+  const isDecimal = ([whole, fraction = "", ...more]: string[]): boolean =>
+    more.length === 0 && /^[-+]?\d+(e[-+]?\d+)?$/i.test(whole) && /^(\d+(e[-+]?\d+)?%?)?$/i.test(fraction);
+  if (!body.every((row) => isDecimal(row.cells()))) return false;
+  // Nobody writes a column of whole numbers with leading zeros, or leaves it out of some rows.
+  if (body.some((row) => /^(0\d|$)/.test(row.cells()[1] ?? ""))) return true;
+  throw new FileError(
+    `${label}: line ${body[0].line}, "${body[0].cells().join()}", may be two numbers or one with a decimal comma. ` +
+      "Write decimal points, or add a header line that names both columns.",
+  );
+}
+
+async function readTable(label: string, text: string): Promise<{ rows: Rows; table: Table }> {
+  const rows = await readRows(label, text);
+  const table = findTable(label, rows);
+  if (!isOneColumn(label, rows, table)) return { rows, table };
+  const column = await readRows(label, text, ";");
+  return { rows: column, table: findTable(label, column) };
+}
+
+const folded = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
+
+export async function textContents(file: InputFile): Promise<Contents> {
+  if (file.length > LIMITS.textBytes) {
+    throw new FileError(
+      `${file.label} has ${file.length} bytes; the limit for text is ${LIMITS.textBytes}. Save it as .npy.`,
+    );
+  }
+  const text = new TextDecoder().decode(file.buffer(0, file.length));
+  const { rows, table } = await readTable(file.label, text);
+  const commasInCells = rows.delimiter === "," ? text.includes('"') : text.includes(",");
+  const notation = commasInCells
+    ? notationOf(file.label, table, rows.delimiter)
+    : ({ decimalMark: ".", grouped: false } as const);
+  const parsed = parseColumns(file.label, table, notation);
+
+  const [from, to] = fieldColumns(parsed, table.header);
+  const arrays: Contents["arrays"] = new Map([["", async (label) => arrayOf(label, parsed, from, to, false)]]);
+  const names = parsed.columns.slice(0, to).map((_, i) => (table.header ? (table.header[i] ?? "") : String(i)));
+  for (const [i, name] of names.entries()) {
+    if (name === "") continue;
+    const repeated = arrays.has(name);
+    arrays.set(name, async (label) => {
+      if (!repeated) return arrayOf(label, parsed, i, i + 1, true);
+      return { typeName: "text", shape: [parsed.rows], unreadable: "names several columns. Rename all but one." };
+    });
+  }
+  const alias = (key: string): string | undefined => {
+    const alike = names.filter((name) => folded(name) === folded(key));
+    return (alike.length === 1 ? alike[0] : /^\d+$/.test(key) && names[Number(key)]) || undefined;
+  };
+  return { format: "delimited text", arrays, alias };
+}

@@ -1,0 +1,92 @@
+// From text to rows of cells.
+import { excerpt, FileError } from "../file-error.js";
+import { looksNumeric } from "./numbers.js";
+
+/** " " stands for any run of blanks, and "" for a single column. Ties go to the earlier. */
+const DELIMITERS = ["\t", ";", "|", " ", ",", ""] as const;
+export type Delimiter = (typeof DELIMITERS)[number];
+
+export interface Row {
+  /** Counted from 1. */
+  line: number;
+  /** Trimmed. Split on demand, so that a large file is never held as cells. */
+  cells(): string[];
+}
+
+export interface Rows {
+  delimiter: Delimiter;
+  rows: Row[];
+  /** The comment lines before the first row, without their marks. numpy.savetxt writes its header so. */
+  comments: Row[];
+}
+
+const COMMENT = /^\s*(#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)/;
+const QUOTED = /"[^"]*"/g;
+const SAMPLE_LINES = 200;
+const SAMPLE_WIDTH = 2000;
+
+function split(line: string, delimiter: Delimiter): string[] {
+  if (delimiter === "") return [line.trim()];
+  if (delimiter === " ") return line.trim().split(/[ \t]+/);
+  return line.split(delimiter).map((cell) => cell.trim());
+}
+
+/** The one that puts the most digits into cells that are numbers. */
+function findDelimiter(lines: string[]): Delimiter {
+  const step = Math.ceil(lines.length / SAMPLE_LINES);
+  const sample = lines
+    .filter((_, i) => i % step === 0)
+    // A quoted cell cannot hold a delimiter; a quoted number still counts as one.
+    .map((line) =>
+      line.slice(0, SAMPLE_WIDTH).replace(QUOTED, (cell) => (looksNumeric(cell.slice(1, -1).trim()) ? "0" : "x")),
+    );
+  const score = (delimiter: Delimiter): number => {
+    const rows = sample.map((line) => split(line, delimiter));
+    const numbers = rows.map((cells) => cells.filter(looksNumeric));
+    // One that stands in no line of numbers is not this file's.
+    if (delimiter !== "" && !rows.some((cells, i) => cells.length > 1 && numbers[i].length > 0)) return -1;
+    return numbers.flat().reduce((total, cell) => total + cell.replace(/[^\da-z]/gi, "").length, 0);
+  };
+  const scores = DELIMITERS.map(score);
+  return DELIMITERS[scores.indexOf(Math.max(...scores))];
+}
+
+async function quotedRows(label: string, lines: string[], delimiter: Delimiter): Promise<Row[]> {
+  const { parse } = await import("csv-parse/sync");
+  const rows: Row[] = [];
+  try {
+    parse(lines.join("\n"), {
+      delimiter: delimiter === " " ? [" ", "\t"] : delimiter || "\0",
+      record_delimiter: "\n",
+      relax_column_count: true,
+      relax_quotes: true,
+      ltrim: delimiter === "," || delimiter === ";",
+      on_record(record: string[], { lines: line }) {
+        const cells = record.map((cell) => cell.trim()).filter((cell) => cell !== "" || delimiter !== " ");
+        rows.push({ line, cells: () => cells });
+        return null;
+      },
+    });
+  } catch (error) {
+    throw new FileError(`${label} is not valid CSV: ${excerpt((error as Error).message)}`);
+  }
+  return rows;
+}
+
+/** Leaves out comments and rows with nothing in them. `delimiter` overrides the one that would be found. */
+export async function readRows(label: string, text: string, delimiter?: Delimiter): Promise<Rows> {
+  const all = text.split(/\r*\n|\r/);
+  // Excel's "sep=;" line says nothing that the rows do not.
+  const lines = all.map((line) => (COMMENT.test(line) || /^"?sep=.{1,2}$/i.test(line) ? "" : line));
+  const hasContent = (line: string): boolean => /[^\s,;|"]/.test(line);
+  const used = delimiter ?? findDelimiter(lines.filter(hasContent));
+  const rowOf = (line: string, index: number): Row => ({ line: index + 1, cells: () => split(line, used) });
+
+  const rows = lines.some((line) => line.includes('"'))
+    ? (await quotedRows(label, lines, used)).filter((row) => row.cells().some(hasContent))
+    : lines.flatMap((line, index) => (hasContent(line) ? rowOf(line, index) : []));
+  const comments = all
+    .slice(0, rows[0]?.line ?? 0)
+    .flatMap((line, index) => (COMMENT.test(line) ? rowOf(line.replace(COMMENT, ""), index) : []));
+  return { delimiter: used, rows, comments };
+}
