@@ -1,0 +1,201 @@
+import { Workspace } from "@rb/kernels";
+import { FINITE, type Field, requireEntries, requireShape, type Value } from "./field.js";
+import { InputError } from "./input-error.js";
+import { type Conductances, LINK, lower, reserveCells, spreadOf } from "./lowering.js";
+import type { Problem } from "./problem.js";
+import { type Reach, reachAlongLines, reachAlongPaths } from "./reach.js";
+import { FREE, heldValue, INACTIVE, WALL_NODE } from "./roles.js";
+import { inflowOf, outerValueOf, type Side } from "./sides.js";
+
+/** What a residual's rounding depends on; see assembly/exact/residual.ts. */
+export interface ResidualSizes {
+  energy: number;
+  exposure: number;
+}
+
+/** A right-hand side other than the problem's: a supply in each cell, and 1 or 0 behind each link. */
+export interface UnitLoads {
+  supply?: Field;
+  /** The index of the wall whose links, or wall nodes, stand at 1. */
+  raisedWall?: number;
+}
+
+/**
+ * K = D' T D + diag(g) and one problem's loads, in the workspace. Every address that it hands out is good until
+ * `networkOf` is called for a problem with another K.
+ */
+export class Network {
+  readonly workspace: Workspace;
+  readonly conductances: Conductances;
+  readonly cells: number;
+  /** The cheapest bound on the distance to ground that this network has. */
+  readonly reach: Reach;
+  problem: Problem;
+  /** Whether `problem`'s loads are the ones in the workspace. */
+  loaded = false;
+  /** Set when something kept here can no longer be trusted to start a query afresh. */
+  spoilt = false;
+  /** A spread: b without the links. */
+  supply = 0;
+  readonly #kept = new Map<string, unknown>();
+
+  constructor(workspace: Workspace, problem: Problem) {
+    this.workspace = workspace;
+    this.problem = problem;
+    this.cells = problem.operator.geometry.cells;
+    this.conductances = lower(workspace, problem);
+    this.reach = reachAlongLines(this) ?? this.paths();
+  }
+
+  /** Makes something once for this K. */
+  keep<T>(name: string, make: () => T): T {
+    let kept = this.#kept.get(name) as T | undefined;
+    if (kept === undefined) {
+      kept = make();
+      this.#kept.set(name, kept);
+    }
+    return kept;
+  }
+
+  reserveCells(): number {
+    return reserveCells(this.workspace, this.problem.operator.geometry);
+  }
+
+  /** A cell array that all callers who use this name share. */
+  vector(name: string): number {
+    return this.keep(name, () => this.reserveCells());
+  }
+
+  paths(): Reach {
+    return this.keep("paths", () => reachAlongPaths(this));
+  }
+
+  /** g: each cell's whole conductance to ground. */
+  ground(): number {
+    return this.keep("ground", () => {
+      const { sink, links } = this.conductances;
+      const ground = this.reserveCells();
+      this.workspace.exact.multiply(ground, sink, this.workspace.uniform(1), this.cells);
+      this.workspace.exact.gatherGround(links.address, links.count, ground);
+      return ground;
+    });
+  }
+
+  /** The value at which a fixed cell or wall node is held. */
+  heldValue(cell: number): number {
+    const { operator, sides, fixed } = this.problem;
+    return heldValue(cell, operator.roles?.of[cell] ?? FREE, operator.geometry, sides, fixed?.value ?? 0);
+  }
+
+  /** Copies a field to `address`, with 0 in the cells that are not free. */
+  write(name: string, field: Field, address: number): number {
+    const { workspace, conductances } = this;
+    requireShape(name, field, this.problem.shape);
+    workspace.f64.set(field.data, address / 8);
+    if (!this.problem.operator.roles) return address;
+    for (const list of [conductances.inactive, conductances.held]) {
+      workspace.exact.assign(address, list.address, list.count, 0);
+    }
+    return address;
+  }
+
+  /** Throws at the first active cell that is not finite. Call it when a sum over the field was not. */
+  requireFinite(name: string, value: Value): void {
+    const roles = this.problem.operator.roles?.of;
+    requireEntries(name, value, FINITE, (i) => roles?.[i] === INACTIVE);
+  }
+
+  /** A copy of the array at `address`. */
+  read(address: number): Field {
+    return { shape: [...this.problem.shape], data: this.workspace.view(address, this.cells).slice() };
+  }
+
+  /** As `read`, with the held cells at their values. */
+  readSolution(address: number): Field {
+    const field = this.read(address);
+    for (const cell of this.problem.operator.roles?.held ?? []) field.data[cell] = this.heldValue(cell);
+    return field;
+  }
+
+  /** r = b - K u under the current loads. */
+  residual(u: number, r: number, reach: Reach = this.reach): ResidualSizes {
+    const { lattice, links, sink } = this.conductances;
+    this.workspace.exact.residual(lattice, links.address, links.count, u, this.supply, sink, reach.cells, r);
+    return { energy: this.workspace.f64[0], exposure: this.workspace.f64[1] };
+  }
+
+  load(problem: Problem): void {
+    if (this.loaded && this.problem === problem) return;
+    this.loaded = false;
+    this.problem = problem;
+    this.#loadSource(problem.source);
+    for (const [index, { wall }] of this.conductances.walls.entries()) {
+      const side = problem.sides[wall.name] as Side;
+      this.#loadWall(index, outerValueOf(side), inflowOf(side));
+    }
+    this.#loadHeld((cell) => this.heldValue(cell));
+    this.loaded = true;
+  }
+
+  loadUnit({ supply, raisedWall }: UnitLoads): void {
+    this.loaded = false;
+    this.supply = supply ? this.write("weights", supply, this.vector("supply")) : this.#uniformSupply(0);
+    for (const index of this.conductances.walls.keys()) this.#loadWall(index, index === raisedWall ? 1 : 0, 0);
+    const roles = this.problem.operator.roles?.of;
+    this.#loadHeld((cell) => (raisedWall !== undefined && roles?.[cell] === WALL_NODE + raisedWall ? 1 : 0));
+  }
+
+  #uniformSupply(value: number): number {
+    const slot = this.keep("uniform supply", () => this.workspace.reserve(16));
+    return this.workspace.uniform(value, slot);
+  }
+
+  #loadSource(source: Value): void {
+    const { workspace, cells } = this;
+    const { volume } = this.conductances;
+    if (typeof source === "number") {
+      this.requireFinite("source", source);
+      const isUniform = volume % 2 === 1;
+      this.supply = this.#uniformSupply(isUniform ? source * workspace.f64[(volume - 1) / 8] : source);
+      if (isUniform) return;
+    } else {
+      this.supply = this.write("source", source, this.vector("supply"));
+      if (!Number.isFinite(workspace.exact.sum(this.supply, cells))) this.requireFinite("source", source);
+    }
+    const supply = this.vector("supply");
+    workspace.exact.multiply(supply, this.supply, volume, cells);
+    this.supply = supply;
+  }
+
+  #loadWall(index: number, value: Value, inflow: Value): void {
+    const { workspace } = this;
+    const { address, count, areas } = this.conductances.walls[index];
+    const { top } = workspace;
+    workspace.exact.loadLinks(address, count, areas, spreadOf(workspace, value), spreadOf(workspace, inflow));
+    workspace.top = top;
+  }
+
+  #loadHeld(valueAt: (cell: number) => number): void {
+    const { address, behind } = this.conductances.heldLinks;
+    for (let i = 0; i < behind.length; i++) {
+      this.workspace.f64[(address + i * LINK.bytes) / 8 + LINK.value] = valueAt(behind[i]);
+    }
+  }
+}
+
+// A WebAssembly memory costs far more to make than a small bound does, so a thread has one, and it holds the network
+// that was used last. Problems own their arrays: one that was pushed out is lowered again.
+let workspace: Workspace | undefined;
+let resident: Network | undefined;
+
+export function networkOf(problem: Problem): Network {
+  if (!problem?.operator) throw new InputError("problem must come from createProblem, darcyProblem or withLoads");
+  workspace ??= new Workspace();
+  if (resident?.problem.operator !== problem.operator || resident.spoilt) {
+    resident = undefined;
+    workspace.reset();
+    resident = new Network(workspace, problem);
+  }
+  resident.load(problem);
+  return resident;
+}

@@ -1,0 +1,67 @@
+// How far the network is from ground: the two constants that turn a bound in energy into one in L2 or at a point.
+import { cellOf, type Value } from "./field.js";
+import { InputError } from "./input-error.js";
+import type { Network } from "./network.js";
+import { filmOf, type Side } from "./sides.js";
+
+/** For every x, |x_i| <= reach_i ||x||_K and ||x||_L2 <= span ||x||_K, up to the rounding of a sum. */
+export interface Reach {
+  /** A spread. */
+  cells: number;
+  largest: number;
+  span: number;
+}
+
+function least(value: Value): number {
+  return typeof value === "number" ? value : (value.data as Float64Array).reduce((a, b) => Math.min(a, b));
+}
+
+/**
+ * Costs no pass over the cells. Each grid line that ends at ground is a chain whose resistance is at most that of the
+ * smallest k; a cell in it has at most a quarter of that to ground if both ends are grounded.
+ */
+export function reachAlongLines(network: Network): Reach | undefined {
+  const { problem, workspace, conductances } = network;
+  const { geometry, roles } = problem.operator;
+  if (roles?.inactive.length) return undefined;
+  const { axes, walls, layout } = geometry;
+  const smallestVolume = axes.reduce((product, axis) => product * axis.narrowest, 1);
+  let eigenvalue = least(problem.reaction);
+  let conductance = eigenvalue * smallestVolume;
+  for (let axis = 0; axis < axes.length; axis++) {
+    const { length, narrowest } = axes[axis];
+    const k = conductances.kRanges[axis].least;
+    let resistance = length / k;
+    let ends = 0;
+    for (let side = 2 * axis; side < 2 * axis + 2; side++) {
+      const h = least(filmOf(problem.sides[walls[side].name] as Side));
+      if (h === 0) continue;
+      resistance += 1 / h + (layout === "ghost" ? walls[side].distance / (2 * k) : 0);
+      ends++;
+    }
+    eigenvalue += (ends * ends) / (resistance * length);
+    conductance += (ends * ends * (smallestVolume / narrowest)) / resistance;
+  }
+  if (eigenvalue === 0) return undefined;
+  const largest = 1 / Math.sqrt(conductance);
+  return { cells: workspace.uniform(largest), largest, span: 1 / Math.sqrt(eigenvalue) };
+}
+
+/** Follows a path from each cell, so it serves any network, and a few weak cells do not spoil it for the rest. */
+export function reachAlongPaths(network: Network): Reach {
+  const { workspace, conductances, problem, cells } = network;
+  const ground = network.ground();
+  const paths = network.reserveCells();
+  const scratch = workspace.reserve(5 * cells + 4);
+  workspace.exact.findPaths(conductances.lattice, ground, conductances.volume, paths, scratch);
+  workspace.top = scratch;
+  const [largest, trace, stranded] = workspace.f64;
+  if (stranded < 0) return { cells: paths, largest, span: Math.sqrt(trace) };
+  const cell = cellOf(stranded, problem.shape);
+  throw new InputError(
+    `the region around cell (${cell.join(", ")}) reaches no ground, so its solution is not unique; ` +
+      "give it a boundary side with a value or with h > 0, a fixed cell or a reaction, or make it inactive",
+    "boundary",
+    cell,
+  );
+}

@@ -1,0 +1,69 @@
+// From k and the cell widths to conductances and volumes.
+import { add, div, get, mul, put, splat, VECTOR } from "../lanes";
+import { latticeAt } from "../lattice";
+
+/** The face between cells a and b, whose centres are halfA and halfB from it. @inline */
+function conductance(harmonic: bool, area: v128, ka: v128, kb: v128, halfA: v128, halfB: v128): v128 {
+  if (harmonic) return div(mul(area, mul(ka, kb)), add(mul(halfA, kb), mul(halfB, ka)));
+  return div(mul(area, add(ka, kb)), mul(splat(2), add(halfA, halfB)));
+}
+
+/** Fills one axis's faces. w0, w1, w2 hold the cell widths, and `halves` this axis's centre-to-face distances. */
+export function lowerFaces(
+  address: usize,
+  axis: i32,
+  harmonic: i32,
+  k: usize,
+  w0: usize,
+  w1: usize,
+  w2: usize,
+  halves: usize,
+): void {
+  const lattice = latticeAt(address);
+  const row = lattice.n2 * 8;
+  const t = axis === 0 ? lattice.t0 : axis === 1 ? lattice.t1 : lattice.t2;
+  const step = axis === 0 ? lattice.n1 * row : row;
+  const last = (axis === 0 ? lattice.n0 : lattice.n1) - 1;
+  let start: usize = 0;
+  for (let i0: usize = 0; i0 < lattice.n0; i0++) {
+    for (let i1: usize = 0; i1 < lattice.n1; i1++) {
+      const out = t + start;
+      const here = k + start;
+      const position = axis === 0 ? i0 : i1;
+      start += row;
+      if (axis === 2) {
+        const area = splat(load<f64>(w0 + i0 * 8) * load<f64>(w1 + i1 * 8));
+        for (let j: usize = 0; j < row; j += VECTOR) {
+          const half = halves + j;
+          put(out + j, conductance(harmonic > 0, area, get(here + j), get(here + j + 8), get(half), get(half + 8)));
+        }
+        store<f64>(out + row - 8, 0);
+      } else if (position === last) {
+        for (let j: usize = 0; j < row; j += VECTOR) put(out + j, splat(0));
+      } else {
+        const depth = splat(load<f64>(axis === 0 ? w1 + i1 * 8 : w0 + i0 * 8));
+        const halfA = splat(load<f64>(halves + position * 8));
+        const halfB = splat(load<f64>(halves + position * 8 + 8));
+        for (let j: usize = 0; j < row; j += VECTOR) {
+          const area = mul(depth, get(w2 + j));
+          put(out + j, conductance(harmonic > 0, area, get(here + j), get(here + j + step), halfA, halfB));
+        }
+      }
+    }
+  }
+  store<f64>(t + start, 0);
+}
+
+export function lowerVolumes(address: usize, w0: usize, w1: usize, w2: usize, volumes: usize): void {
+  const lattice = latticeAt(address);
+  const row = lattice.n2 * 8;
+  let out = volumes;
+  for (let i0: usize = 0; i0 < lattice.n0; i0++) {
+    for (let i1: usize = 0; i1 < lattice.n1; i1++) {
+      const area = splat(load<f64>(w0 + i0 * 8) * load<f64>(w1 + i1 * 8));
+      for (let j: usize = 0; j < row; j += VECTOR) put(out + j, mul(area, get(w2 + j)));
+      out += row;
+    }
+  }
+  store<f64>(out, 0);
+}

@@ -1,0 +1,81 @@
+// Walls, fixed cells and masks, as links to ground.
+import { latticeAt } from "../lattice";
+import { linkAt } from "../link";
+import { spreadAt } from "../spread";
+
+/**
+ * Writes one link for each cell of a wall, in C order: area / (distance / k + 1 / h).
+ * h is Infinity on a wall with a fixed value, and 0 on one with a prescribed inflow.
+ * The wall spans two axes, a and b, with these sizes, byte strides and widths. `areas` receives each cell's area.
+ */
+export function lowerWall(
+  links: usize,
+  areas: usize,
+  first: usize,
+  k: usize,
+  distance: f64,
+  h: usize,
+  na: usize,
+  strideA: usize,
+  widthsA: usize,
+  nb: usize,
+  strideB: usize,
+  widthsB: usize,
+): void {
+  let index: usize = 0;
+  for (let a: usize = 0; a < na; a++) {
+    for (let b: usize = 0; b < nb; b++) {
+      const link = linkAt(links, index);
+      const offset = first + a * strideA + b * strideB;
+      const area = load<f64>(widthsA + a * 8) * load<f64>(widthsB + b * 8);
+      link.offset = offset;
+      link.conductance = area / (distance / load<f64>(k + offset) + 1 / spreadAt(h, index * 8));
+      store<f64>(areas + index * 8, area);
+      index++;
+    }
+  }
+}
+
+/** Sets the value behind each link, and the inflow per area through it. */
+export function loadLinks(links: usize, count: usize, areas: usize, value: usize, inflow: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const link = linkAt(links, i);
+    link.value = spreadAt(value, i * 8);
+    link.inflow = spreadAt(inflow, i * 8) * spreadAt(areas, i * 8);
+  }
+}
+
+/** Takes away the links, and their areas, of cells whose volume is 0. */
+export function muteLinks(links: usize, count: usize, areas: usize, volumes: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const link = linkAt(links, i);
+    if (load<f64>(volumes + link.offset) > 0) continue;
+    link.conductance = 0;
+    store<f64>(areas + i * 8, 0);
+  }
+}
+
+/** @inline */
+function cutAxis(t: usize, offset: usize, stride: usize): void {
+  store<f64>(t + offset, 0);
+  store<f64>(t + offset - stride, 0);
+}
+
+/** Takes every face away from the listed cells (i32 indices). */
+export function cutCells(address: usize, cells: usize, count: usize): void {
+  const lattice = latticeAt(address);
+  for (let i: usize = 0; i < count; i++) {
+    const offset = <usize>load<i32>(cells + i * 4) * 8;
+    if (lattice.n0 > 1) cutAxis(lattice.t0, offset, lattice.stride0 * 8);
+    cutAxis(lattice.t1, offset, lattice.stride1 * 8);
+    cutAxis(lattice.t2, offset, 8);
+  }
+}
+
+/** Adds each link's conductance to its cell's entry of `ground`. */
+export function gatherGround(links: usize, count: usize, ground: usize): void {
+  for (let i: usize = 0; i < count; i++) {
+    const link = linkAt(links, i);
+    store<f64>(ground + link.offset, load<f64>(ground + link.offset) + link.conductance);
+  }
+}

@@ -1,0 +1,93 @@
+// r = b - K u, from jumps. docs/mathematics.md bounds the rounding of exactly these operations.
+import { report } from "../host";
+import { abs, add, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
+import { type Lattice, latticeAt } from "../lattice";
+import { linkAt } from "../link";
+import { spreadAt, spreadMask, spreadStart } from "../spread";
+
+/** Both cells of a face compute its flow from the same operands, so rounding never unbalances it. @inline */
+function throughFaces(
+  solid: bool,
+  lattice: Lattice,
+  u: usize,
+  supply: usize,
+  sink: usize,
+  reach: usize,
+  r: usize,
+): void {
+  const t0 = lattice.t0;
+  const t1 = lattice.t1;
+  const t2 = lattice.t2;
+  const s0 = lattice.stride0 * 8;
+  const s1 = lattice.stride1 * 8;
+  const bytes = lattice.cells * 8;
+  const supplyMask = spreadMask(supply);
+  const sinkMask = spreadMask(sink);
+  const reachMask = spreadMask(reach);
+  const supplies = spreadStart(supply);
+  const sinks = spreadStart(sink);
+  const reaches = spreadStart(reach);
+  let energy = splat(0);
+  let exposure = splat(0);
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const here = get(u + i);
+    const jump2 = sub(here, get(u + i + 8));
+    const jump1 = sub(here, get(u + i + s1));
+    const flow2 = mul(get(t2 + i), jump2);
+    const flow1 = mul(get(t1 + i), jump1);
+    const net2 = add(flow2, mul(get(t2 + i - 8), sub(here, get(u + i - 8))));
+    const net1 = add(flow1, mul(get(t1 + i - s1), sub(here, get(u + i - s1))));
+    const sunk = mul(get(sinks + (i & sinkMask)), here);
+    const given = get(supplies + (i & supplyMask));
+    let outflow = add(add(net2, net1), sunk);
+    let size = add(add(abs(net2), abs(net1)), add(abs(sunk), abs(given)));
+    let work = add(add(mul(flow2, jump2), mul(flow1, jump1)), mul(sunk, here));
+    if (solid) {
+      const jump0 = sub(here, get(u + i + s0));
+      const flow0 = mul(get(t0 + i), jump0);
+      const net0 = add(flow0, mul(get(t0 + i - s0), sub(here, get(u + i - s0))));
+      outflow = add(outflow, net0);
+      size = add(size, abs(net0));
+      work = add(work, mul(flow0, jump0));
+    }
+    put(r + i, sub(given, outflow));
+    energy = add(energy, work);
+    exposure = add(exposure, mul(size, get(reaches + (i & reachMask))));
+  }
+  store<f64>(r + bytes, 0);
+  report(0, total(energy));
+  report(1, total(exposure));
+}
+
+/**
+ * `supply`, `sink` (reaction times volume) and `reach` are spreads. Reports the energy of u, conductance times jump
+ * squared over faces and links, and the exposure: the sizes of the terms summed in each cell, times its reach.
+ */
+export function residual(
+  address: usize,
+  links: usize,
+  linkCount: usize,
+  u: usize,
+  supply: usize,
+  sink: usize,
+  reach: usize,
+  r: usize,
+): void {
+  const lattice = latticeAt(address);
+  if (lattice.n0 > 1) throughFaces(true, lattice, u, supply, sink, reach, r);
+  else throughFaces(false, lattice, u, supply, sink, reach, r);
+  let energy = load<f64>(0);
+  let exposure = load<f64>(8);
+  for (let i: usize = 0; i < linkCount; i++) {
+    const link = linkAt(links, i);
+    const offset = link.offset;
+    const jump = load<f64>(u + offset) - link.value;
+    const flow = link.conductance * jump;
+    const sum = load<f64>(r + offset) + (link.inflow - flow);
+    store<f64>(r + offset, sum);
+    energy += flow * jump;
+    exposure += (Math.abs(sum) + Math.abs(link.inflow)) * spreadAt(reach, offset);
+  }
+  report(0, energy);
+  report(1, exposure);
+}

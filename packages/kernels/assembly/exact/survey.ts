@@ -1,0 +1,44 @@
+// The sizes of a correction v = w - u and of the corrected field w.
+import { report } from "../host";
+import { abs, add, get, larger, leading, mul, positive, splat, sub, total, VECTOR } from "../lanes";
+import { spreadMask, spreadStart } from "../spread";
+
+/**
+ * Over the cells with a volume V, reports the sums of V v^2, V w^2 and V w, the largest |v| and the largest w;
+ * then the sum of v (r + s), and of its terms' sizes.
+ */
+export function survey(u: usize, w: usize, r: usize, s: usize, volume: usize, count: usize): void {
+  const bytes = count * 8;
+  const volumes = spreadStart(volume);
+  const volumeMask = spreadMask(volume);
+  const none = splat(-Infinity);
+  let change = splat(0);
+  let square = splat(0);
+  let sum = splat(0);
+  let largest = splat(0);
+  let peak = none;
+  let gain = splat(0);
+  let mass = splat(0);
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    let weight = get(volumes + (i & volumeMask));
+    if (i + VECTOR > bytes) weight = v128.and(weight, leading(8));
+    const field = get(w + i);
+    const v = sub(field, get(u + i));
+    const weighted = mul(weight, field);
+    const term = mul(v, add(get(r + i), get(s + i)));
+    change = add(change, mul(mul(weight, v), v));
+    square = add(square, mul(weighted, field));
+    sum = add(sum, weighted);
+    largest = larger(largest, abs(v));
+    peak = larger(peak, v128.bitselect(field, none, positive(weight)));
+    gain = add(gain, term);
+    mass = add(mass, abs(term));
+  }
+  report(0, total(change));
+  report(1, total(square));
+  report(2, total(sum));
+  report(3, max(f64x2.extract_lane(largest, 0), f64x2.extract_lane(largest, 1)));
+  report(4, max(f64x2.extract_lane(peak, 0), f64x2.extract_lane(peak, 1)));
+  report(5, total(gain));
+  report(6, total(mass));
+}

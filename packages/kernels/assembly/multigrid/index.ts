@@ -1,0 +1,79 @@
+// Flexible conjugate gradients, preconditioned by one V-cycle. No bound relies on anything computed here.
+import { reserve } from "../host";
+import { latticeAt } from "../lattice";
+import { balance, cycle } from "./cycle";
+import { buildHierarchy } from "./hierarchy";
+import type { Level } from "./level";
+import { apply } from "./stencil";
+import { advance, combine, dot, largestSize, narrow } from "./vectors";
+
+@unmanaged
+class Solver {
+  /** The conductance, and the residual, that stand as 1 in the hierarchy. */
+  unit: f64;
+  residualUnit: f64;
+  /** p'Kp of the last direction; 0 before the first. */
+  curvature: f64;
+  /** The last step's length, not yet taken off the residual. */
+  pending: f64;
+  top: Level;
+  p: usize;
+  kp: usize;
+}
+
+export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32): usize {
+  const solver = changetype<Solver>(reserve(offsetof<Solver>()));
+  solver.unit = unit;
+  solver.top = buildHierarchy(latticeAt(lattice), ground, unit, coarsening);
+  solver.p = solver.top.vector();
+  solver.kp = solver.top.vector();
+  return changetype<usize>(solver);
+}
+
+/** Takes s as the residual. The last direction is kept only if `resume` is set. */
+export function setResidual(address: usize, s: usize, resume: i32): void {
+  const solver = changetype<Solver>(address);
+  solver.residualUnit = max(largestSize(s, solver.top.cells), 1e-300);
+  narrow(solver.top, s, 1 / solver.residualUnit, solver.top.rhs);
+  solver.pending = 0;
+  if (!resume) solver.curvature = 0;
+}
+
+/**
+ * Moves the field `from` one step, into `to`, and returns the fall in its squared energy error.
+ * If it cannot move, it leaves `to` alone and returns 0, or NaN after an overflow.
+ */
+export function step(address: usize, from: usize, to: usize): f64 {
+  const solver = changetype<Solver>(address);
+  const top = solver.top;
+  const p = solver.p;
+  const kp = solver.kp;
+  if (solver.pending !== 0) combine(top, top.rhs, -solver.pending, kp, top.rhs);
+  cycle(top);
+  if (solver.curvature > 0) combine(top, top.x, -dot(top, top.x, kp) / solver.curvature, p, p);
+  else memory.copy(p, top.x, top.bytes);
+  apply(top, p, kp);
+  const slope = dot(top, p, top.rhs);
+  const curvature = dot(top, p, kp);
+  const length = slope / curvature;
+  const scale = solver.residualUnit / solver.unit;
+  const gain = length * slope * scale * solver.residualUnit;
+  const moves = gain > 0 && gain < Infinity;
+  solver.curvature = moves ? curvature : 0;
+  solver.pending = moves ? length : 0;
+  if (!moves) return isFinite<f64>(slope + curvature) ? 0 : NaN;
+  advance(top, from, p, length * scale, to);
+  return gain;
+}
+
+/** Finds a flow that carries the residual just set to ground, and returns the scale of its drops. */
+export function balanceResidual(address: usize): f64 {
+  const solver = changetype<Solver>(address);
+  balance(solver.top);
+  return solver.residualUnit / solver.unit;
+}
+
+/** Where the addresses of the four arrays of drops are. */
+export function drops(address: usize): usize {
+  return changetype<usize>(changetype<Solver>(address).top) + offsetof<Level>("drop0");
+}

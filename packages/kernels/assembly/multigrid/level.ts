@@ -1,0 +1,103 @@
+import { reserve } from "../host";
+import { put, type Real, SIZE, splat, VECTOR } from "../lanes";
+import { Lattice } from "../lattice";
+
+/**
+ * One network of the hierarchy: a lattice while whole rows can be paired off, and a graph from there on.
+ * It has two sets of conductances. Those summed from the finer level share out a flow. The effective ones, which also
+ * count the resistance inside each block, are the preconditioner's.
+ */
+@unmanaged
+export class Level extends Lattice {
+  /** The drops of the balanced flow: across each axis's faces, then to ground. */
+  drop0: usize;
+  drop1: usize;
+  drop2: usize;
+  dropGround: usize;
+  ground: usize;
+  effectiveGround: usize;
+  /** One over the effective diagonal; 0 in a cell with no links. */
+  inverse: usize;
+  rhs: usize;
+  x: usize;
+  work: usize;
+  /** The next coarser level, or 0. */
+  next: usize;
+
+  // On a lattice:
+  /** An axis's effective conductances are its summed ones times this. */
+  scale0: Real;
+  scale1: Real;
+  scale2: Real;
+  /** False between the steps that pair off one axis after another. */
+  smooths: bool;
+  /** The axis along which cells pair off to give `next`, or -1 where they are aggregated. */
+  axis: i32;
+
+  // On a graph, whose nodes are counted by n2:
+  /** Where each node's edges start; 0 on a lattice. */
+  rows: usize;
+  edges: usize;
+  edgeDrops: usize;
+
+  // Where nodes are aggregated:
+  /** Each node's node in `next`, or GROUNDED. */
+  owner: usize;
+  /** Each aggregate's members, from the last to join: `last` by aggregate, `previous` by node. */
+  last: usize;
+  previous: usize;
+
+  /** @inline */
+  get coarser(): Level {
+    return changetype<Level>(this.next);
+  }
+
+  /** @inline */
+  get bytes(): usize {
+    return this.cells * SIZE;
+  }
+
+  /** An array with a zero margin on each side. */
+  vector(): usize {
+    const margin = (max(this.stride0, this.stride1) * SIZE + 3 * VECTOR) & ~15;
+    const body = this.bytes & ~15;
+    const start = reserve(body + 2 * margin + VECTOR) + margin;
+    for (let i: usize = 0; i <= margin - VECTOR; i += VECTOR) {
+      put(start - margin + i, splat(0));
+      put(start + body + i, splat(0));
+    }
+    put(start + body + margin, splat(0));
+    return start;
+  }
+}
+
+export function newLevel(n0: usize, n1: usize, n2: usize): Level {
+  const address = reserve(offsetof<Level>());
+  for (let i: usize = 0; i < offsetof<Level>(); i += VECTOR) put(address + i, splat(0));
+  const level = changetype<Level>(address);
+  level.n0 = n0;
+  level.n1 = n1;
+  level.n2 = n2;
+  level.axis = -1;
+  return level;
+}
+
+/** @inline */
+export function realAt(array: usize, index: i32): Real {
+  return load<Real>(array + <usize>index * SIZE);
+}
+
+/** @inline */
+export function setReal(array: usize, index: i32, value: Real): void {
+  store<Real>(array + <usize>index * SIZE, value);
+}
+
+/** @inline */
+export function indexAt(array: usize, index: i32): i32 {
+  return load<i32>(array + <usize>index * 4);
+}
+
+/** @inline */
+export function setIndex(array: usize, index: i32, value: i32): void {
+  store<i32>(array + <usize>index * 4, value);
+}

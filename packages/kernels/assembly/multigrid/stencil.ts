@@ -1,0 +1,85 @@
+// K x on a lattice, and the steps built on it.
+import { add, get, mul, put, type Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
+import type { Level } from "./level";
+
+enum Step {
+  Apply,
+  Residual,
+  Relax,
+}
+
+/** The flow out through one axis's two faces. Jumps keep a constant exact, whatever the contrast. @inline */
+function outflow(t: usize, x: usize, stride: usize, here: v128): v128 {
+  return add(mul(get(t), sub(here, get(x + stride))), mul(get(t - stride), sub(here, get(x - stride))));
+}
+
+/** @inline */
+function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weight: Real): void {
+  const t0 = level.t0;
+  const t1 = level.t1;
+  const t2 = level.t2;
+  const s0 = level.stride0 * SIZE;
+  const s1 = level.stride1 * SIZE;
+  const scale0 = splat(level.scale0);
+  const scale1 = splat(level.scale1);
+  const scale2 = splat(level.scale2);
+  const ground = level.effectiveGround;
+  const rhs = level.rhs;
+  const inverse = level.inverse;
+  const omega = splat(weight);
+  const bytes = level.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const here = get(x + i);
+    let kx = add(mul(scale2, outflow(t2 + i, x + i, SIZE, here)), mul(scale1, outflow(t1 + i, x + i, s1, here)));
+    if (solid) kx = add(kx, mul(scale0, outflow(t0 + i, x + i, s0, here)));
+    kx = add(kx, mul(get(ground + i), here));
+    if (step === Step.Apply) put(out + i, kx);
+    else if (step === Step.Residual) put(out + i, sub(get(rhs + i), kx));
+    else put(out + i, add(here, mul(mul(omega, get(inverse + i)), sub(get(rhs + i), kx))));
+  }
+}
+
+/** @inline */
+function sweepLevel(step: Step, level: Level, x: usize, out: usize, weight: Real): void {
+  if (level.n0 > 1) sweep(step, true, level, x, out, weight);
+  else sweep(step, false, level, x, out, weight);
+}
+
+export function apply(level: Level, x: usize, out: usize): void {
+  sweepLevel(Step.Apply, level, x, out, 0);
+}
+
+export function residual(level: Level, x: usize, out: usize): void {
+  sweepLevel(Step.Residual, level, x, out, 0);
+}
+
+/** One weighted Jacobi step from x. */
+export function relax(level: Level, x: usize, out: usize, weight: Real): void {
+  sweepLevel(Step.Relax, level, x, out, weight);
+}
+
+/** One weighted Jacobi step from zero. */
+export function relaxFromZero(level: Level, out: usize, weight: Real): void {
+  const rhs = level.rhs;
+  const inverse = level.inverse;
+  const bytes = level.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) put(out + i, mul(mul(splat(weight), get(inverse + i)), get(rhs + i)));
+}
+
+/** @inline */
+function bothFaces(t: usize, stride: usize, scale: Real): v128 {
+  return mul(splat(scale), add(get(t), get(t - stride)));
+}
+
+export function invertDiagonal(level: Level): void {
+  const inverse = level.vector();
+  const s0 = level.stride0 * SIZE;
+  const s1 = level.stride1 * SIZE;
+  const bytes = level.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    let diagonal = add(bothFaces(level.t2 + i, SIZE, level.scale2), bothFaces(level.t1 + i, s1, level.scale1));
+    if (s0) diagonal = add(diagonal, bothFaces(level.t0 + i, s0, level.scale0));
+    put(inverse + i, ratio(splat(1), add(diagonal, get(level.effectiveGround + i))));
+  }
+  level.inverse = inverse;
+}

@@ -1,0 +1,72 @@
+// Whole-vector steps, in and between the network's doubles and the multigrid's own precision.
+import { add, get, mul, positive, put, type Real, SIZE, splat, total, VECTOR } from "../lanes";
+import type { Level } from "./level";
+
+/** out = factor * x. Returns the sum of the entries, roughly. */
+export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
+  const scale = f64x2.splat(factor);
+  const bytes = level.bytes;
+  let sum = splat(0);
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const from = x + i * (8 / SIZE);
+    let value = f64x2.mul(get(from), scale);
+    if (SIZE === 4) {
+      const high = f32x4.demote_f64x2_zero(f64x2.mul(get(from + VECTOR), scale));
+      value = f64x2.shuffle(f32x4.demote_f64x2_zero(value), high, 0, 2);
+    }
+    put(out + i, value);
+    sum = add(sum, value);
+  }
+  return total(sum);
+}
+
+export function largestSize(x: usize, count: usize): f64 {
+  let even = f64x2.splat(0);
+  let odd = even;
+  for (let i: usize = 0; i < count * 8; i += 2 * VECTOR) {
+    even = f64x2.pmax(even, f64x2.abs(get(x + i)));
+    odd = f64x2.pmax(odd, f64x2.abs(get(x + i + VECTOR)));
+  }
+  even = f64x2.pmax(even, odd);
+  return max(f64x2.extract_lane(even, 0), f64x2.extract_lane(even, 1));
+}
+
+/** to = from + factor * p, in doubles, in the cells that have links. */
+export function advance(level: Level, from: usize, p: usize, factor: f64, to: usize): void {
+  const scale = f64x2.splat(factor);
+  const inverse = level.inverse;
+  const bytes = level.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const step = v128.and(get(p + i), positive(get(inverse + i)));
+    const at = i * (8 / SIZE);
+    put(to + at, f64x2.add(get(from + at), f64x2.mul(scale, SIZE === 4 ? f64x2.promote_low_f32x4(step) : step)));
+    if (SIZE === 4) {
+      const high = f64x2.promote_low_f32x4(f64x2.shuffle(step, step, 1, 1));
+      put(to + at + VECTOR, f64x2.add(get(from + at + VECTOR), f64x2.mul(scale, high)));
+    }
+  }
+}
+
+/** Summed in blocks, since a long sum in f32 stops growing. */
+export function dot(level: Level, a: usize, b: usize): f64 {
+  const bytes = level.bytes;
+  let sum: f64 = 0;
+  for (let block: usize = 0; block < bytes; block += 2048) {
+    const end = min(block + 2048, bytes);
+    let even = splat(0);
+    let odd = splat(0);
+    for (let i = block; i < end; i += 2 * VECTOR) {
+      even = add(even, mul(get(a + i), get(b + i)));
+      odd = add(odd, mul(get(a + i + VECTOR), get(b + i + VECTOR)));
+    }
+    sum += total(add(even, odd));
+  }
+  return sum;
+}
+
+/** out = a + factor * b. */
+export function combine(level: Level, a: usize, factor: f64, b: usize, out: usize): void {
+  const scale = splat(<Real>factor);
+  const bytes = level.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) put(out + i, add(get(a + i), mul(scale, get(b + i))));
+}

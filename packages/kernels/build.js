@@ -1,0 +1,31 @@
+// Compiles each AssemblyScript module and embeds it, with its signatures, in src/generated.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import asc from "assemblyscript/asc";
+
+const MODULES = [
+  { name: "exact", entries: readdirSync("assembly/exact").map((file) => `assembly/exact/${file}`), real: "f64" },
+  { name: "single", entries: ["assembly/multigrid/index.ts"], real: "f32" },
+  { name: "double", entries: ["assembly/multigrid/index.ts"], real: "f64" },
+];
+const FLAGS = "-O3 --noAssert --runtime stub --enable simd --importMemory --noExportMemory --use abort= --bindings raw";
+
+// A decorator on a function is not TypeScript, so the sources carry @inline as a doc tag.
+const prepare = (source, real) =>
+  source.replace(/@inline\s*\*\//g, "*/ @inline").replace("type Real = f64", `type Real = ${real}`);
+
+async function compile({ name, entries, real }) {
+  const files = new Map();
+  const { error, stderr } = await asc.main([...entries, ...FLAGS.split(" "), "--outFile", "out.wasm"], {
+    readFile: (path) => (path.startsWith("assembly/") ? prepare(readFileSync(path, "utf8"), real) : null),
+    writeFile: (path, contents) => files.set(path, contents),
+  });
+  if (error) throw new Error(`${name}: ${error.message}\n${stderr}`);
+  const binary = files.get("out.wasm");
+  const signatures = [...files.get("out.d.ts").matchAll(/export function (.*;)/g)].map((match) => `  ${match[1]}`);
+  const types = `export interface Kernels {\n${signatures.join("\n")}\n}\n`;
+  const base64 = Buffer.from(binary).toString("base64");
+  writeFileSync(`src/generated/${name}.ts`, `${types}export const binary: string = "${base64}";\n`);
+}
+
+mkdirSync("src/generated", { recursive: true });
+for (const module of MODULES) await compile(module);

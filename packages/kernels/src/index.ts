@@ -1,0 +1,7 @@
+export {
+  type ExactKernels,
+  type MultigridKernels,
+  type Precision,
+  Workspace,
+  WorkspaceFullError,
+} from "./workspace.js";
