@@ -1,0 +1,48 @@
+import { encloseError, MEASURES } from "@rb/energy-bound";
+import { type Field, quickAudit } from "@rb/fv-operators";
+import { type Audit, quantityOf } from "@rb/trust-check";
+import type { Plugin } from "../plugins.js";
+import { firstQueries, type QuerySet } from "../problem/query-set.js";
+
+const SAMPLES = 4;
+/** Labels this much closer to the solution than the errors in question count as the solution. */
+const SHARE = 0.1;
+/** Storing a label as float32 moves it less than this. It matters when the predictions are the labels. */
+const STORAGE_ERROR = 2 ** -22;
+
+/** Do the labels solve the declared problem, as closely as the limits, or else the errors, call for? */
+export async function auditQuickly(set: QuerySet, limits: Record<string, number>, errors: number[]): Promise<Audit> {
+  const queries = await firstQueries(set, SAMPLES);
+  const samples = queries.map((query) => ({ ...query, truth: query.truth as Field }));
+  const { scheme, distance, bestScheme, bestDistance } = quickAudit(samples);
+
+  const limited = MEASURES.filter((measure) => measure in limits);
+  const isWithinLimit = (measure: (typeof limited)[number]) => {
+    const allowed = SHARE * limits[measure];
+    if (measure === "relative-l2") return distance <= allowed;
+    return samples.every((sample) => {
+      const options = { measure, tolerance: Infinity, limits: { [measure]: allowed } };
+      const enclosure = encloseError(set.reader.problemOf(sample), sample.truth, options);
+      return enclosure[quantityOf(measure) as "l2" | "energy" | "max"].lower <= allowed;
+    });
+  };
+  const medianError = Float64Array.from(errors).sort()[errors.length >> 1];
+  const solves = limited.length > 0 ? limited.every(isWithinLimit) : distance <= SHARE * medianError + STORAGE_ERROR;
+
+  if (solves) return { bestScheme, solves, distance };
+  const schemes = [{ scheme: bestScheme, distance: bestDistance }];
+  if (bestScheme !== scheme) schemes.push({ scheme, distance });
+  return { bestScheme, solves, distance, schemes };
+}
+
+export const labelAudit: Plugin = {
+  name: "audit of the labels",
+  check: ({ audit }) => ({
+    name: "audit of the labels",
+    basis: "guaranteed",
+    status: audit?.solves ? "supports" : "contradicts",
+    summary: audit?.solves
+      ? "The labels that were sampled solve the declared problem."
+      : "The labels do not solve the declared problem. Run rb-validate audit to learn which one they solve.",
+  }),
+};

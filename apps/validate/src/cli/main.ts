@@ -1,0 +1,48 @@
+import { printable } from "@rb/card-report";
+import { CommanderError } from "commander";
+import { isBadInput } from "../bad-input.js";
+import { runProgram } from "./program.js";
+
+const BAD_INPUT = 2;
+const OUR_FAULT = 3;
+
+function statusFor(error: unknown): number {
+  // Commander has printed its message already. It also throws after --help and --version.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (isBadInput(error)) {
+    process.stderr.write(`error: ${printable(error.message)}\n`);
+    return BAD_INPUT;
+  }
+  const trace = String((error as Error | undefined)?.stack ?? error)
+    .split("\n")
+    .map(printable)
+    .join("\n");
+  process.stderr.write(`rb-validate failed, and not because of your data. Please report this:\n${trace}\n`);
+  return OUR_FAULT;
+}
+
+let status: number | undefined;
+
+// A plug-in may end the process, or wait for ever on nothing. Neither may look like an approval.
+process.on("exit", (code) => {
+  if (status !== undefined || code !== 0) return;
+  process.stderr.write("error: the run ended before its verdict. A plug-in may have exited, or never answered.\n");
+  process.exitCode = OUR_FAULT;
+});
+
+process.on("uncaughtException", (error: NodeJS.ErrnoException) => {
+  // The reader of our output has seen enough, as `head` does. The verdict stands.
+  if (error.code === "EPIPE") return;
+  if (error.syscall === "write") process.stderr.write(`error: cannot write the output: ${error.message}\n`);
+  process.exit(error.syscall === "write" ? BAD_INPUT : statusFor(error));
+});
+
+// We write to the streams directly, so this moves only a plug-in's messages, out of the way of `--out -`.
+for (const method of ["log", "info", "debug"] as const) console[method] = console.error;
+
+void runProgram(process.argv.slice(2))
+  .catch(statusFor)
+  .then((code) => {
+    status = code;
+    process.exitCode = code;
+  });

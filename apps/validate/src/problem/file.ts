@@ -1,0 +1,69 @@
+import { parseDocument } from "yaml";
+import { BadInputError, messageOf, suggest, within } from "../bad-input.js";
+import { validate as matchesSchema } from "../generated/problem-validator.js";
+import { readText } from "../text-file.js";
+import { isField, type ProblemKeys } from "./keys.js";
+
+interface SchemaError {
+  keyword: string;
+  instancePath: string;
+  params: { additionalProperty?: string; missingProperty?: string };
+  parentSchema: { description?: string; properties?: object; enum?: string[] };
+  data: unknown;
+}
+
+/** JSON is YAML, and the YAML parser also refuses a key that is given twice. */
+export function parseText(text: string): unknown {
+  const document = parseDocument(text, { merge: true });
+  try {
+    if (document.errors.length > 0) throw document.errors[0];
+    return document.toJS();
+  } catch (error) {
+    const [cause] = messageOf(error).split(/:?\n/);
+    throw new BadInputError(`not valid JSON or YAML: ${cause}`);
+  }
+}
+
+export function readProblemFile(path: string): ProblemKeys {
+  if (/\.(np[yz]|mat|h5|hdf5|pth?|safetensors|csv)(:|$)/i.test(path)) {
+    throw new BadInputError(`${path} holds arrays, and is no problem file. Name its arrays with --k and --prediction.`);
+  }
+  const text = readText(path, "problem file");
+  return within(path, () => checkKeys(parseText(text)));
+}
+
+export function checkKeys(document: unknown): ProblemKeys {
+  if (!matchesSchema(withoutArrays(document))) {
+    throw new BadInputError(explain((matchesSchema as unknown as { errors: SchemaError[] }).errors));
+  }
+  const { $schema: _, schemaVersion: __, ...keys } = document as Record<string, unknown>;
+  return keys;
+}
+
+/** An array in memory may stand wherever a file may. */
+function withoutArrays(value: unknown, depth = 0): unknown {
+  if (depth > 20) throw new BadInputError("a value contains itself, or is nested more than 20 deep");
+  if (Array.isArray(value)) return value.map((item) => withoutArrays(item, depth + 1));
+  if (isField(value)) return "array in memory";
+  if (typeof value !== "object" || value === null) return value;
+  const given = Object.entries(value).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(given.map(([key, item]) => [key, withoutArrays(item, depth + 1)]));
+}
+
+function explain(errors: SchemaError[]): string {
+  const placeOf = (error: SchemaError) => error.instancePath.slice(1).replaceAll("/", ".");
+  const unknown = errors.find((error) => error.keyword === "additionalProperties");
+  if (unknown) {
+    const key = unknown.params.additionalProperty ?? "";
+    const choices = Object.keys(unknown.parentSchema.properties ?? {}).filter((choice) => choice !== "$schema");
+    return `unknown key "${key}"${unknown.instancePath && ` in ${placeOf(unknown)}`}. ${suggest(key, choices)}`;
+  }
+  // Each branch of a union reports a fault. The deepest is the real one, and the last of those describes the union.
+  const depth = (error: SchemaError) => error.instancePath.split("/").length;
+  const described = errors.filter((error) => error.parentSchema.description);
+  const fault = described.reduce((best, error) => (depth(error) >= depth(best) ? error : best));
+  const { description, enum: choices } = fault.parentSchema;
+  const found = (typeof fault.data === "number" ? `${fault.data}` : `${JSON.stringify(fault.data)}`).slice(0, 80);
+  if (choices) return `unknown ${placeOf(fault)} ${found}. ${suggest(String(fault.data), choices)}`;
+  return `${placeOf(fault) || "a problem"} must be ${description}, but is ${fault.data === null ? "empty" : found}`;
+}

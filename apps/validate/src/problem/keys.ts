@@ -1,0 +1,50 @@
+import type { ArrayRef, Ref } from "@rb/field-io";
+import type { Scheme, SideName } from "@rb/fv-operators";
+
+/** A number, a reference to an array in a file, or an array in memory. Leading axes beyond the grid's are queries. */
+export type Value = number | Ref;
+
+export type Side<V = Value> = { value: V } | { inflow: V } | { h: V; ambient: V };
+
+/** The keys of a problem file. */
+export interface ProblemKeys<V = Value> {
+  grid?: { size: number[] } | { widths: number[][] };
+  scheme?: Scheme;
+  k?: V | V[];
+  source?: V;
+  reaction?: V;
+  boundary?: Partial<Record<SideName | "others", Side<V>>>;
+  active?: V;
+  fixed?: { where: V; value: V };
+  prediction?: V;
+  truth?: V;
+  limits?: Record<string, number | string>;
+}
+
+export const AXES = ["x", "y", "z"] as const;
+
+export function isField(value: unknown): value is ArrayRef {
+  return typeof value === "object" && value !== null && "data" in value && ArrayBuffer.isView(value.data);
+}
+
+export function dimensionOf({ grid }: ProblemKeys<unknown>): number {
+  if (!grid) return 2;
+  return "size" in grid ? grid.size.length : grid.widths.length;
+}
+
+/** The same problem with each value replaced. Values are named as in "source", "k.y" and "boundary.x-.h". */
+export function mapValues<A, B>(keys: ProblemKeys<A>, map: (value: A, name: string) => B): ProblemKeys<B> {
+  const mapPart = (part: unknown, name: string): unknown => {
+    if (name === "k" && Array.isArray(part)) return part.map((k, axis) => map(k, `k.${AXES[axis]}`));
+    if (!/^(fixed|boundary(\.[^.]+)?)$/.test(name)) return map(part as A, name);
+    return mapEntries(part as object, `${name}.`);
+  };
+  const mapEntries = (parts: object, prefix: string) =>
+    Object.fromEntries(
+      Object.entries(parts)
+        .filter(([, part]) => part !== undefined)
+        .map(([key, part]) => [key, mapPart(part, prefix + key)]),
+    );
+  const { grid, scheme, limits, ...values } = keys;
+  return { grid, scheme, limits, ...mapEntries(values, "") };
+}

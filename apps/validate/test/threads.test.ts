@@ -1,0 +1,55 @@
+import { readFileSync } from "node:fs";
+import { validate } from "@rb/validate";
+import { expect, test } from "vitest";
+import { field, workspace } from "./workspace.js";
+
+const SHAPE = [640, 64, 64];
+const CELLS = 64 * 64;
+const wavy = (cell) => 2 + Math.sin(cell * 0.37) * Math.cos(cell / CELLS);
+
+/** Large enough for a worker. The plug-in leaves a mark when it is loaded on one. */
+function largeJob() {
+  const w = workspace();
+  w.write("k.npy", field(SHAPE, wavy));
+  w.write(
+    "u.npy",
+    field(SHAPE, (cell) => wavy(cell) / 100),
+  );
+  w.write(
+    "where.mjs",
+    `import { isMainThread } from "node:worker_threads";
+     import { writeSync } from "node:fs";
+     if (!isMainThread) writeSync(2, "on a worker");
+     export default { name: "where", check: () => ({ name: "where", basis: "guaranteed", status: "not_run" }) };`,
+  );
+  return w;
+}
+
+const undated = ({ summary: _, provenance, ...card }) => ({ ...card, provenance: { ...provenance, createdAt: "" } });
+
+test("the card and the corrected fields are the same on any number of threads, and a small job starts no worker", () => {
+  const w = largeJob();
+  const check = "check --k k.npy --prediction u.npy --plugin where.mjs";
+  const [one, three] = [1, 3].map((threads) => w.json(`${check} --threads ${threads} --corrected ${threads}.npy`));
+  expect([one, three].map(({ summary }) => summary.includes("on a worker"))).toEqual([false, true]);
+  expect(undated(three)).toEqual(undated(one));
+  expect(readFileSync(w.path("1.npy")).equals(readFileSync(w.path("3.npy")))).toBe(true);
+  expect(w.json(`${check} --threads 3 --queries 0:20`).summary).not.toContain("on a worker");
+});
+
+test("workers get arrays from memory too, with a network that is shared", async () => {
+  const problem = { k: field([64, 64], wavy), source: field(SHAPE, wavy), prediction: field(SHAPE, () => 0.01) };
+  const [one, two] = [await validate(problem, { threads: 1 }), await validate(problem, { threads: 2 })];
+  expect(two.queries).toEqual(one.queries);
+});
+
+test("of several bad queries the first is reported, whichever thread meets it", () => {
+  const w = largeJob();
+  w.write(
+    "u.npy",
+    field(SHAPE, (cell) => (cell >= 40 * CELLS + 3 ? Number.NaN : 0.01)),
+  );
+  const [one, two] = [1, 2].map((threads) => w.refusal(`check --k k.npy --prediction u.npy --threads ${threads}`));
+  expect(one).toMatch(/u\.npy, query 40: .*\(0, 3\)/);
+  expect(two).toBe(one);
+});
