@@ -1,7 +1,7 @@
 // Checks a flow that is meant to carry s away. Nothing is assumed of it: what it leaves behind is measured.
 import { report } from "../host";
 import { abs, add, get, mul, splat, sub, total, VECTOR } from "../lanes";
-import { type Lattice, latticeAt } from "../lattice";
+import { Lattice, latticeAt } from "../lattice";
 import { spreadMask, spreadStart } from "../spread";
 
 /** Two entries of an array of f64 or f32, by their offset in an array of f64. @inline */

@@ -1,7 +1,7 @@
 // r = b - K u, from jumps. docs/mathematics.md bounds the rounding of exactly these operations.
 import { report } from "../host";
 import { abs, add, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
-import { type Lattice, latticeAt } from "../lattice";
+import { Lattice, latticeAt } from "../lattice";
 import { linkAt } from "../link";
 import { spreadAt, spreadMask, spreadStart } from "../spread";
 

@@ -1,6 +1,6 @@
 // Coarsening that follows the conductances: small groups of strongly linked nodes become the nodes of a graph.
 import { reserve } from "../host";
-import { type Real, SIZE } from "../lanes";
+import { Real, SIZE } from "../lanes";
 import {
   DIRECTION_BYTES,
   EDGE_BYTES,
@@ -12,7 +12,7 @@ import {
   neighbour,
   summed,
 } from "./edges";
-import { indexAt, type Level, newLevel, realAt, setIndex, setReal } from "./level";
+import { indexAt, Level, newLevel, realAt, setIndex, setReal } from "./level";
 import { tune } from "./tune";
 
 /** The owner of a node so well grounded that it is ground to its neighbours, and has no coarse node. */

@@ -1,7 +1,7 @@
 // The two walks through the hierarchy: the V-cycle, and the balanced flow.
-import type { Real } from "../lanes";
+import { Real } from "../lanes";
 import { balanceAggregates, gaussSeidel, graphResidual, spreadAggregates, sumAggregates } from "./graph";
-import { type Level, realAt, setReal } from "./level";
+import { Level, realAt, setReal } from "./level";
 import { balancePairs, spreadPairs, sumPairs } from "./pairs";
 import { relax, relaxFromZero, residual } from "./stencil";
 import { tune } from "./tune";

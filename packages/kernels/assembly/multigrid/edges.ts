@@ -1,6 +1,6 @@
 // A node's edges, on a graph or on a lattice. `onLattice` is a constant at each call, so each reads its own layout.
-import { type Real, SIZE } from "../lanes";
-import { indexAt, type Level, realAt, setReal } from "./level";
+import { Real, SIZE } from "../lanes";
+import { indexAt, Level, realAt, setReal } from "./level";
 
 @unmanaged
 export class Edge {

@@ -1,8 +1,8 @@
 // The steps of the cycle, and of the balanced flow, where nodes are aggregated.
-import type { Real } from "../lanes";
+import { Real } from "../lanes";
 import { GROUNDED } from "./aggregates";
 import { edgeAt, endEdge, firstEdge, neighbour, setDrop, summed } from "./edges";
-import { indexAt, type Level, realAt, setReal } from "./level";
+import { indexAt, Level, realAt, setReal } from "./level";
 
 /** @inline */
 function residualAt(graph: Level, rows: usize, edges: usize, x: usize, i: i32): Real {

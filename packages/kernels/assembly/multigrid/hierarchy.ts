@@ -1,7 +1,7 @@
 // Builds the levels: pairs along the strongest axis while every pair holds together, and aggregates after that.
-import type { Lattice } from "../lattice";
+import { Lattice } from "../lattice";
 import { aggregate } from "./aggregates";
-import { type Level, newLevel } from "./level";
+import { Level, newLevel } from "./level";
 import { hasWeakPair, joinPairs } from "./pairs";
 import { invertDiagonal } from "./stencil";
 import { narrow } from "./vectors";

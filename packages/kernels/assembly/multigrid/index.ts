@@ -3,7 +3,7 @@ import { reserve } from "../host";
 import { latticeAt } from "../lattice";
 import { balance, cycle } from "./cycle";
 import { buildHierarchy } from "./hierarchy";
-import type { Level } from "./level";
+import { Level } from "./level";
 import { apply } from "./stencil";
 import { advance, combine, dot, largestSize, narrow } from "./vectors";
 

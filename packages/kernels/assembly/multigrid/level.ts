@@ -1,5 +1,5 @@
 import { reserve } from "../host";
-import { put, type Real, SIZE, splat, VECTOR } from "../lanes";
+import { put, Real, SIZE, splat, VECTOR } from "../lanes";
 import { Lattice } from "../lattice";
 
 /**

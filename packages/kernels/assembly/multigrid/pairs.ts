@@ -17,7 +17,7 @@ import {
   sub,
   VECTOR,
 } from "../lanes";
-import type { Level } from "./level";
+import { Level } from "./level";
 
 enum Job {
   Sum,

@@ -1,6 +1,6 @@
 // K x on a lattice, and the steps built on it.
-import { add, get, mul, put, type Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
-import type { Level } from "./level";
+import { add, get, mul, put, Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
+import { Level } from "./level";
 
 enum Step {
   Apply,

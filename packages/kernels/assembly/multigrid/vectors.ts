@@ -1,6 +1,6 @@
 // Whole-vector steps, in and between the network's doubles and the multigrid's own precision.
-import { add, get, mul, positive, put, type Real, SIZE, splat, total, VECTOR } from "../lanes";
-import type { Level } from "./level";
+import { add, get, mul, positive, put, Real, SIZE, splat, total, VECTOR } from "../lanes";
+import { Level } from "./level";
 
 /** out = factor * x. Returns the sum of the entries, roughly. */
 export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
