@@ -9,7 +9,7 @@ import {
   mul,
   positive,
   put,
-  type Real,
+  Real,
   ratio,
   SIZE,
   smaller,
