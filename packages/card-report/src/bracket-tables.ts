@@ -55,10 +55,14 @@ export function worstSection(card: Card, worst: Query[]): Section | undefined {
 
 export function flowsSection(card: Card, query: Query | undefined): Section | undefined {
   if (!query?.flows) return undefined;
-  const rows = Object.entries(query.flows).map(([side, flow]) => [side, formatBracket(flow, { precise: true })]);
+  const sides = Object.entries(query.flows);
+  const closed = sides.filter(([, { lower, upper }]) => lower === 0 && upper === 0).map(([side]) => side);
+  const rows = sides
+    .filter(([side]) => !closed.includes(side))
+    .map(([side, flow]) => [side, formatBracket(flow, { precise: true })]);
   return {
     title: `Flow through each side${card.queries.length > 1 ? `, query ${query.index}` : ""}`,
-    table: { header: ["side", "outward flow of the solution"], rows },
-    paragraphs: [],
+    table: rows.length > 0 ? { header: ["side", "outward flow of the solution"], rows } : undefined,
+    paragraphs: present(closed.length > 0 && `No flow through ${closed.join(", ")}.`),
   };
 }

@@ -10,11 +10,12 @@ const asText = (value: unknown) => (typeof value === "string" ? value : JSON.str
 
 /** What is needed to repeat the run. */
 export function recordOf({ problem = {}, provenance }: Card): Listing[] {
-  const { equation, scheme, given = {}, defaults = {} } = problem;
+  const { file, equation, scheme, given = {}, defaults = {} } = problem;
   const listings: Listing[] = [
     {
       title: "Problem",
       entries: present<[string, string]>(
+        file && ["file", file],
         equation && ["equation", equation],
         scheme && !("scheme" in given || "scheme" in defaults) && ["scheme", scheme],
         ...Object.entries(given),

@@ -26,7 +26,9 @@ export function scopeOf({ checks, queries, problem, coverage }: Card): Claim[] {
         "those it was calibrated on. The claim is statistical and marginal, not per query.";
   const gaps = present(
     problem?.scheme &&
-      (pastTheGrid ? "The limits leave out the grid's own error." : "The grid's own error (see --continuum)."),
+      (pastTheGrid
+        ? "The limits leave out the grid's own error."
+        : "The grid's own error, which needs a continuum bound."),
     guaranteed ? "Queries outside this batch." : "Any single query, and inputs unlike those calibrated on.",
     "Whether the equation and its inputs describe the real system.",
   );

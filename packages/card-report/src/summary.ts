@@ -2,7 +2,7 @@ import { type Card, type Check, type Decision, leadingQuantity, type Status, wor
 import { bracketsSection, flowsSection, worstSection } from "./bracket-tables.js";
 import { calibrationSection, coverageRange, coverageTarget } from "./calibration.js";
 import { continuumSection } from "./continuum.js";
-import { formatExact, formatNumber, formatShare, partOfQueries } from "./numbers.js";
+import { formatNumber, formatShare, partOfQueries } from "./numbers.js";
 import { type Claim, scopeOf } from "./scope.js";
 import { present, type Section } from "./section.js";
 import { findingOf, sentence, verdictOf, whatWasRead } from "./verdict.js";
@@ -33,13 +33,15 @@ export interface Summary {
   scope: Claim[];
 }
 
+const OTHER_LABELS = "The labels do not solve the declared problem";
+
 function opening(card: Card): string {
-  const { scheme, size, file } = card.problem ?? {};
+  const { scheme, size } = card.problem ?? {};
   const box = size && `size ${size.map((length) => formatNumber(length, {}, 6)).join(" x ")}`;
-  return present(whatWasRead(card), box, scheme && `${scheme} scheme`, file && `from ${file}`).join(", ");
+  return present(whatWasRead(card), box, scheme && `${scheme} scheme`).join(", ");
 }
 
-function alertsOf(card: Card, decision: Decision): string[] {
+function alertsOf(card: Card, decision: Decision, reason: string): string[] {
   const { coverage, problem, queries, audit } = card;
   const loose = queries.filter((query) => query.converged === false).length;
   const flattered = card.measure === "relative-l2" || "relative-l2" in card.limits;
@@ -48,10 +50,10 @@ function alertsOf(card: Card, decision: Decision): string[] {
     coverage?.status === "BROKEN" &&
       `The calibration is BROKEN: it covers ${coverageRange(coverage)} of these queries, not ${coverageTarget(coverage)}. ` +
         `Its bounds are withdrawn${leadingQuantity(card) === "calibrated" ? "" : "; the guaranteed brackets still hold"}.`,
-    audit?.solves === false && "The labels do not solve the declared problem: see the audit.",
+    audit?.solves === false && !reason.includes(OTHER_LABELS) && `${OTHER_LABELS}: see the audit.`,
     problem?.offset &&
       flattered &&
-      `The solution sits on a level of ${formatExact(problem.offset)}, which makes a relative error look harmless: read the absolute one.`,
+      `An offset of ${formatNumber(problem.offset, {}, 5)} can make a relative error look harmless: read the absolute one.`,
     loose > 0 &&
       `The tolerance was not reached for ${partOfQueries(loose, queries.length)}: the brackets there hold, but are wider.`,
     ...(card.hints ?? []).map((hint) => sentence(`Hint: ${hint}`)),
@@ -70,7 +72,7 @@ function auditSection({ audit }: Card): Section | undefined {
   const { bestScheme, solves, distance, schemes = [], findings = [] } = audit;
   const rows = schemes.map(({ scheme, distance }) => [scheme, distance === null ? "unknown" : formatShare(distance)]);
   const overview = present(
-    solves !== undefined && `The labels ${solves ? "solve" : "do not solve"} the declared problem.`,
+    solves !== undefined && (solves ? "The labels solve the declared problem." : `${OTHER_LABELS}.`),
     typeof distance === "number" && `They lie ${formatShare(distance)} from its solution.`,
     `The scheme that fits the labels best is ${bestScheme}.`,
   );
@@ -93,7 +95,7 @@ export function summarise(card: Card): Summary {
     defaults: defaults.length > 0 ? `Defaults taken: ${defaults.join("; ")}` : undefined,
     decision,
     reason,
-    alerts: alertsOf(card, decision),
+    alerts: alertsOf(card, decision, reason),
     brackets: bracketsSection(card),
     checks: card.checks.map((check) => checkLine(card, check)),
     calibration: calibrationSection(card),

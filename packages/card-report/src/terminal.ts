@@ -88,7 +88,7 @@ export function renderTerminal(card: Card, { color = false, width }: TerminalOpt
   const indent = decision.length + 2;
 
   const blocks = present(
-    present(summary.read, summary.defaults).map((text) => wrap(text, columns)),
+    present(summary.read, summary.defaults).map((text) => wrap(text, columns, 2, "")),
     [
       wrap(reason, columns, indent, `${paint(`${BOLD};${COLORS[decision]}`, decision)}  `),
       ...summary.alerts.map((alert) => wrap(alert, columns, indent, paint(YELLOW, "! ".padStart(indent)))),

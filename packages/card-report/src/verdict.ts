@@ -11,8 +11,9 @@ function largestValue(card: Card, quantity: Quantity, evidence?: Evidence): stri
   if (brackets.length === 0) return "There are no queries.";
   const unbounded = brackets.filter(({ upper }) => upper === null).length;
   if (unbounded > 0) return `The ${label} has no finite upper end for ${partOfQueries(unbounded, brackets.length)}.`;
-  const bound = formatBound(spreadOf(brackets).largest.upper, quantity);
-  return `The ${label} is at most ${bound}${brackets.length > 1 ? " in every query" : ""}.`;
+  const { lower, upper } = spreadOf(brackets).largest;
+  const size = lower === 0 && upper === 0 ? "0" : `at most ${formatBound(upper, quantity)}`;
+  return `The ${label} is ${size}${brackets.length > 1 ? " in every query" : ""}.`;
 }
 
 function againstLimit(check: Check, evidence: Evidence, limit: number): string {
@@ -92,6 +93,11 @@ export function verdictOf(card: Card): { decision: Decision; reason: string } {
     return { decision, reason: `No check tests the limit on ${ruled.limits.join(", ")}.` };
 
   const reason = [grounds(card, ruled.checks)];
+  const [leading] = askedQuantities(card);
+  const restsOn = (name: string) => ruled.checks.some((check) => check.evidence?.quantity === name);
+  if (card.problem?.offset && leading && restsOn("relativeL2") && !restsOn(leading.name)) {
+    reason.unshift(largestValue(card, leading));
+  }
   if (ruled.cause === "statistical") {
     reason.push("That is a statistical claim, and approves only when it is accepted (--accept-statistical).");
   } else if (ruled.cause === "supported") {

@@ -37,7 +37,9 @@ describe("the summary", () => {
     const queries = [{ relativeL2: around(0.01), max: { lower: 19, upper: 20 } }];
     const text = unwrapped(await cardOf({ queries, problem: { ...problem, offset: 300 } }));
     expect(text).toContain("rejected. The largest pointwise error is at most 20.");
-    expect(text).toContain("level of 300");
+    expect(text).toContain("offset of 300");
+    const limited = await cardOf({ queries, problem: { ...problem, offset: 300 }, limits: { "relative-l2": 0.05 } });
+    expect(unwrapped(limited)).toContain("APPROVED The largest pointwise error is at most 20. The relative");
   });
 
   test("says that a limit on the peak alone approves no prediction", async () => {

@@ -3,7 +3,7 @@ import { type Bracket, bracketsOf, type Card, type Evidence, type Status, status
 import { countQueries, formatExact } from "../numbers.js";
 import { askedQuantities, calibratedBounds, type Quantity, quantityIn } from "../quantities.js";
 import { present } from "../section.js";
-import { axisFor, type Chart, COLORS, INK, svgOf } from "./plot.js";
+import { type Axis, axisFor, type Chart, COLORS, INK, REFERENCE_LINE, svgOf } from "./plot.js";
 
 interface Bar {
   /** The ranks that it spans. */
@@ -13,6 +13,8 @@ interface Bar {
   upper: number;
   status: Status;
   label: string;
+  /** It has no finite upper end. */
+  open?: boolean;
 }
 
 const MOST_BARS = 160;
@@ -39,6 +41,68 @@ function barsOf(items: Omit<Bar, "from" | "to">[]): Bar[] {
     bars.push(...byStatus.values());
   }
   return bars;
+}
+
+const colorOf = (bar: Bar) => COLORS[bar.status];
+const isClosed = (bar: Bar) => !bar.open;
+const limitLabel = (quantity: Quantity) => (limit: number) => `limit ${formatExact(limit, quantity)}`;
+
+/** A labelled row for each query, the worst on top. */
+function rows(bars: Bar[], axis: Axis, quantity: Quantity, width: number): string {
+  const limits = quantity.limit === undefined ? [] : [quantity.limit];
+  const marginTop = limits.length > 0 ? 24 : 8;
+  return svgOf({
+    width,
+    height: marginTop + 26 * bars.length + 28,
+    marginTop,
+    marginBottom: 28,
+    marginLeft: 34 + 8 * Math.max(...bars.map((bar) => bar.label.length + 2)),
+    x: axis.options,
+    y: {
+      type: "band",
+      reverse: true,
+      label: null,
+      tickSize: 0,
+      padding: 0.3,
+      tickFormat: (rank) => `query ${bars[rank].label}`,
+    },
+    marks: [
+      Plot.ruleY(bars, { y: "from", stroke: "#e3e7ed" }),
+      Plot.barX(bars, { y: "from", x1: "lower", x2: "upper", fill: colorOf, fillOpacity: 0.45 }),
+      Plot.tickX(bars, { y: "from", x: "upper", stroke: colorOf, strokeWidth: 3, filter: isClosed }),
+      Plot.ruleX(limits, REFERENCE_LINE),
+      Plot.text(limits, { x: Plot.identity, text: limitLabel(quantity), frameAnchor: "top", dy: -16 }),
+    ],
+  });
+}
+
+/** The queries side by side, in order of their upper ends. */
+function columns(bars: Bar[], axis: Axis, quantity: Quantity, width: number): string {
+  const limits = quantity.limit === undefined ? [] : [quantity.limit];
+  const total = bars[bars.length - 1].to;
+  const gap = total <= 60 ? 0.1 : 0;
+  const span = { x1: (bar: Bar) => bar.from + gap, x2: (bar: Bar) => bar.to - gap };
+  const label = `${countQueries(total)}, from best to worst`;
+  return svgOf({
+    width,
+    height: 250,
+    x: { domain: [0, total], ticks: width / 110, label, labelAnchor: "center", labelArrow: false },
+    y: axis.options,
+    marks: [
+      Plot.rect(bars, { ...span, y1: "lower", y2: "upper", fill: colorOf, fillOpacity: 0.45 }),
+      Plot.ruleY(bars, { ...span, y: "upper", stroke: colorOf, strokeWidth: 2, filter: isClosed }),
+      Plot.ruleY(limits, REFERENCE_LINE),
+      Plot.text(limits, {
+        y: Plot.identity,
+        text: limitLabel(quantity),
+        frameAnchor: "left",
+        dx: 6,
+        dy: -9,
+        fill: INK,
+        stroke: "white",
+      }),
+    ],
+  });
 }
 
 function bracketChart(card: Card, quantity: Quantity, evidence?: Evidence): Chart | undefined {
@@ -69,54 +133,18 @@ function bracketChart(card: Card, quantity: Quantity, evidence?: Evidence): Char
   }));
 
   const total = judged.length;
-  const few = total <= MOST_LABELLED;
-  const padding = few ? Math.max(0, 5 - total) / 2 : 0;
-  const gap = few ? 0.3 : total <= 60 ? 0.1 : 0;
-  const span = { x1: (bar: Bar) => bar.from + gap, x2: (bar: Bar) => bar.to - gap };
-  const color = (bar: Bar) => COLORS[bar.status];
-  const x: Plot.ScaleOptions = few
-    ? { ticks: bars.map((bar) => bar.from + 0.5), tickFormat: (rank) => bars[Math.floor(rank)].label, label: "query" }
-    : { ticks: 5, label: `${countQueries(total)}, from best to worst` };
-
-  const draw = (width: number) =>
-    svgOf({
-      width,
-      height: 250,
-      x: { ...x, domain: [-padding, total + padding], labelAnchor: "center", labelArrow: false },
-      y: axis.options,
-      marks: [
-        Plot.rect(bars, { ...span, y1: "lower", y2: "upper", fill: color, fillOpacity: 0.45 }),
-        Plot.ruleY(bars, { ...span, y: "upper", stroke: color, strokeWidth: 2, filter: (bar) => !bar.open }),
-        limit === undefined
-          ? null
-          : [
-              Plot.ruleY([limit], { stroke: INK, strokeDasharray: "5 4" }),
-              Plot.text([`limit ${formatExact(limit, quantity)}`], {
-                y: limit,
-                frameAnchor: "left",
-                dx: 6,
-                dy: -9,
-                fill: INK,
-                stroke: "white",
-              }),
-            ],
-      ],
-    });
-
   return {
     title: quantity.label,
     caption: present(
-      calibrated
-        ? "Each bar reaches up to a query's calibrated bound."
-        : "Each bar is a query's bracket, and the dark edge its upper end.",
-      total > MOST_BARS && `A bar spans up to ${countQueries(bars[0].to)}.`,
-      bars.some((bar) => bar.open) && "A bar that runs to the top has no finite upper end.",
+      calibrated ? "A bar ends at a query's calibrated bound." : "A bar is a bracket; its dark edge is the upper end.",
+      total > MOST_BARS && `Here each spans up to ${countQueries(bars[0].to)}.`,
+      bars.some((bar) => bar.open) && "A bar with no dark edge has no finite upper end.",
     ).join(" "),
     legend: [...new Set(bars.map((bar) => bar.status))].map((status) => ({
       label: LEGEND[status],
       color: COLORS[status],
     })),
-    draw,
+    draw: (width) => (total <= MOST_LABELLED ? rows : columns)(bars, axis, quantity, width),
   };
 }
 

@@ -5,7 +5,7 @@ import { formatShare } from "../numbers.js";
 import { printable } from "../printable.js";
 import { quantityNamed } from "../quantities.js";
 import { present } from "../section.js";
-import { axisFor, type Chart, COLORS, INK, svgOf } from "./plot.js";
+import { axisFor, type Chart, COLORS, REFERENCE_LINE, svgOf } from "./plot.js";
 
 interface Point {
   bound: number;
@@ -61,7 +61,7 @@ function boundsChart(card: Card, against: string): Chart | undefined {
       x: { ...axis.options, label: "calibrated bound", labelAnchor: "center", labelArrow: false },
       y: { ...axis.options, label: printable(quantityNamed(card, against).label), labelArrow: false },
       marks: [
-        Plot.line(axis.domain, { x: Plot.identity, y: Plot.identity, stroke: INK, strokeDasharray: "5 4" }),
+        Plot.line(axis.domain, { x: Plot.identity, y: Plot.identity, ...REFERENCE_LINE }),
         Plot.ruleX(points, {
           x: "bound",
           y1: "lower",
@@ -119,7 +119,7 @@ function coverageChart(coverage: Coverage): Chart {
           stroke: color,
           strokeWidth: 2,
         }),
-        Plot.ruleX([target], { stroke: INK, strokeDasharray: "5 4" }),
+        Plot.ruleX([target], REFERENCE_LINE),
         label(`target ${coverageTarget(coverage)}`, target, { y: 0.88 }),
         label(coverageRange(coverage), upper > 0.5 ? Math.min(upper, target) : lower, {
           y: 0.22,

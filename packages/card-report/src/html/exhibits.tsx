@@ -48,7 +48,7 @@ function Heatmap({ picture }: { picture: Picture }): VNode {
       <div class="ramp" style={{ background: `linear-gradient(to right, ${stops.join(", ")})` }} />
       <div class="ends">
         <span>{min}</span>
-        <span>{max}</span>
+        <span>{picture.min === picture.max ? "throughout" : max}</span>
       </div>
     </>
   );

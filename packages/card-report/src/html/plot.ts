@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Status } from "@rb/trust-check";
-import { parseHTML } from "linkedom";
+// The one-file build: it loads faster, and does not look for the native canvas package, which trips bundlers.
+import { parseHTML } from "linkedom/worker";
 import { formatNumber, type NumberStyle } from "../numbers.js";
 
 /** Bluish green, vermilion and amber stay apart for colour-blind readers. */
@@ -11,6 +12,8 @@ export const COLORS: Record<Status, string> = {
   not_run: "#3a66a8",
 };
 export const INK = "#1b2430";
+/** The line that a value is judged against. */
+export const REFERENCE_LINE = { stroke: INK, strokeDasharray: "5 4" };
 
 export interface Chart {
   title: string;
