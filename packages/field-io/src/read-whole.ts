@@ -40,6 +40,7 @@ export async function readNumbers(
   if (shape.filter((length) => length > 1).length > 1) {
     const keys = open.file?.keys.includes("") && open.file.listKeys();
     open.file?.close();
+    if (open.file?.unlessGrid) throw new FileError(open.file.unlessGrid);
     const remedy = keys ? `Name a column, as in ${label}:NAME. It has: ${keys}.` : "Save them as a vector.";
     throw new FileError(`${label} has shape ${showShape(shape)}, but one number a query is needed. ${remedy}`);
   }

@@ -1,10 +1,10 @@
 import { InputFile } from "../bytes/input-file.js";
 import { readZipDirectory } from "../bytes/zip.js";
 import { excerpt, FileError } from "../file-error.js";
+import { findSuperblock } from "./hdf5-address.js";
 import { NPY_MAGIC, npyContents, npzContents } from "./npy.js";
 import type { Contents, StoredArray, Unreadable } from "./stored-array.js";
 
-const HDF5_MAGIC = "\x89HDF\r\n\x1a\n";
 const KEYS_SHOWN = 50;
 
 /** Formats that users meet and we do not read, by their first bytes. */
@@ -22,14 +22,6 @@ const UNREAD: [start: string, what: string][] = [
   ["version https://git-lfs", "a Git LFS pointer, not the data. Run git lfs pull"],
 ];
 
-/** The signature stands at byte 0, or after a user block of 512 bytes times a power of two. */
-function isHdf5(file: InputFile): boolean {
-  for (let at = 0; at + 8 <= file.length; at = Math.max(512, 2 * at)) {
-    if (file.buffer(at, 8).toString("latin1") === HDF5_MAGIC) return true;
-  }
-  return false;
-}
-
 /** The format is told by the content, never by the name. All but NumPy's are loaded on demand, for a quick start. */
 async function readContents(file: InputFile): Promise<Contents> {
   if (file.length === 0) throw new FileError(`${file.label} is empty. Copy or save it again.`);
@@ -42,7 +34,7 @@ async function readContents(file: InputFile): Promise<Contents> {
   }
   const matVersion = head.slice(124, 128);
   const isMat73 = matVersion === "\x00\x02IM" || matVersion === "\x02\x00MI" || head.startsWith("MATLAB 7.3 MAT-file");
-  if (isMat73 || isHdf5(file)) return (await import("./hdf5.js")).hdf5Contents(file, isMat73);
+  if (isMat73 || findSuperblock(file) !== undefined) return (await import("./hdf5.js")).hdf5Contents(file, isMat73);
   if (matVersion === "\x00\x01IM" || matVersion === "\x01\x00MI") return (await import("./mat5.js")).mat5Contents(file);
   if (head.startsWith("\0\0\0\0{", 4)) return (await import("./safetensors.js")).safetensorsContents(file);
 
@@ -76,6 +68,10 @@ export class ArrayFile {
 
   get format(): string {
     return this.contents.format;
+  }
+
+  get unlessGrid(): string | undefined {
+    return this.contents.unlessGrid;
   }
 
   get keys(): string[] {

@@ -5,7 +5,8 @@ import type { InputFile } from "../bytes/input-file.js";
 import { findDtype } from "../dtypes.js";
 import { product, showShape } from "../field.js";
 import { corrupt, excerpt, FileError } from "../file-error.js";
-import { type Contents, denseAxes, notReal, type StoredArray, type Unreadable } from "./stored-array.js";
+import { contiguousStart } from "./hdf5-address.js";
+import { type Contents, denseAxes, notReal, type StoredArray, storedArray, type Unreadable } from "./stored-array.js";
 
 type Library = Awaited<typeof ready>;
 
@@ -76,6 +77,10 @@ function readBox(h5: Library, dataset: Dataset, box: Box, size: number, use: (by
   }
 }
 
+function headerAddress(h5: Library, dataset: Dataset): number {
+  return Number(Buffer.from(h5.create_object_reference(dataset.file_id, dataset.path)).readBigUInt64LE());
+}
+
 function openDataset(
   h5: Library,
   file: InputFile,
@@ -87,33 +92,35 @@ function openDataset(
   const stored = metadata.shape ?? [0];
   // MATLAB writes its column-major arrays with the axes reversed.
   const shape = matlab ? stored.toReversed() : stored;
+  const axes = denseAxes(shape, matlab ? "F" : "C");
   const typeName = matlab ? matlabTypeName(dataset, typeNameOf(metadata)) : typeNameOf(metadata);
   const dtype = findDtype(typeName);
   if (!dtype) return notReal(typeName, shape);
+  const refused = (unreadable: string): Unreadable => ({ typeName, shape, unreadable });
 
   const plugin = filters.find(({ id }) => id > LAST_BUILT_IN_FILTER);
   if (plugin) {
     const name = PLUGIN_FILTERS[plugin.id] ?? `filter ${plugin.id}`;
-    return {
-      typeName,
-      shape,
-      unreadable: `is compressed with ${name}, which cannot be read. Save it with compression="gzip".`,
-    };
+    return refused(`is compressed with ${name}, which cannot be read. Save it with compression="gzip".`);
   }
+  // The data of another file would escape that file's checks and hash, and read as zeros where it is missing.
+  const elsewhere =
+    metadata.virtual_sources?.[0]?.file_name ?? h5.get_external_link(dataset.file_id, dataset.path).filename;
+  if (elsewhere !== undefined) return refused(`only points to data in ${excerpt(elsewhere)}. Name the array there.`);
   const length = product(stored) * dtype.size;
-  const heldElsewhere = metadata.virtual_sources?.length || isBehindLink(h5, dataset);
-  if (!heldElsewhere && length > file.length * (filters.length > 0 ? MAX_RATIO : 1)) {
-    const unreadable = `claims ${showShape(shape)} of ${typeName}, more than the file holds. It is corrupt, or was never written in full.`;
-    return { typeName, shape, unreadable };
+  if (length > file.length * (filters.length > 0 ? MAX_RATIO : 1)) {
+    return refused(
+      `claims ${showShape(shape)} of ${typeName}, more than the file holds. It is corrupt, or was never written in full.`,
+    );
   }
+
+  const start = metadata.chunks ? undefined : contiguousStart(file, headerAddress(h5, dataset), length);
+  if (start !== undefined)
+    return storedArray(label, file.range(), { typeName, bigEndian: !metadata.littleEndian, axes, start });
   const bytes = new Hdf5Bytes(label, stored, metadata.chunks, dtype.size, (box, use) =>
     guarded(label, () => readBox(h5, dataset, box, dtype.size, use)),
   );
-  return { dtype, axes: denseAxes(shape, matlab ? "F" : "C"), bytes, start: 0 };
-}
-
-function isBehindLink(h5: Library, dataset: Dataset): boolean {
-  return h5.get_external_link(dataset.file_id, dataset.path).filename !== undefined;
+  return { dtype, axes, bytes, start: 0 };
 }
 
 export async function hdf5Contents(file: InputFile, matlab: boolean): Promise<Contents> {

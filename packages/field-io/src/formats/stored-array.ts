@@ -32,6 +32,8 @@ export interface Contents {
   arrays: Map<string, (label: string) => Promise<StoredArray | Unreadable>>;
   /** The key that this other spelling stands for. */
   alias?(key: string): string | undefined;
+  /** Why the file is ambiguous, unless it is read on a grid of two or more axes. */
+  unlessGrid?: string;
   close?(): void;
 }
 

@@ -64,6 +64,7 @@ export async function openSource(name: string, open: OpenArray, expected: Expect
   const { grid, queries } = expected;
   const operands: Source[] = [];
   try {
+    if (file?.unlessGrid && (grid.names.length < 2 || ref.shape)) throw new FileError(file.unlessGrid);
     const layout = fittingLayout(open, grid, expected.shape, count);
     if (!layout) throw misfit(name, open, expected);
     requireUsable(name, array, layout, grid);

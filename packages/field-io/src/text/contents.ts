@@ -2,7 +2,7 @@
 import { memoryBytes } from "../bytes/bytes.js";
 import type { InputFile } from "../bytes/input-file.js";
 import { bytesOf } from "../field.js";
-import { FileError } from "../file-error.js";
+import { excerpt, FileError } from "../file-error.js";
 import { type Contents, type StoredArray, storedArray, type Unreadable } from "../formats/stored-array.js";
 import { LIMITS } from "../limits.js";
 import { type Column, type Columns, notationOf, parseColumns } from "./columns.js";
@@ -51,36 +51,41 @@ function flawOf(columns: Column[], from: number, asVector: boolean): string | un
 
 /** The columns of the field: not the blank ones at either side, and not the labels or numbers of the rows. */
 function fieldColumns({ rows, columns, values }: Columns, header?: string[]): [from: number, to: number] {
-  const isUsed = (column: Column): boolean => column.numbers > 0 || column.text !== undefined;
+  const isUsed = (column: Column, i: number): boolean => column.numbers > 0 || Boolean(column.text ?? header?.[i]);
   const [from, to] = [columns.findIndex(isUsed), columns.findLastIndex(isUsed) + 1];
   const rowNumber = (row: number): number => values[row * columns.length + from] - row;
   const countsRows = [0, 1].some((first) => Array.from({ length: rows }).every((_, row) => rowNumber(row) === first));
   const name = header?.[from];
   const isIndex =
-    columns[from].numbers === 0 || name === "" || (name !== undefined && INDEX_NAME.test(name) && countsRows);
+    (columns[from].numbers === 0 && columns[from].text !== undefined) ||
+    name === "" ||
+    (name !== undefined && INDEX_NAME.test(name) && countsRows);
   return [isIndex && to - from > 1 ? from + 1 : from, to];
 }
 
-/** Lines such as 3,25 are two columns, or one with decimal commas. Returns whether they are the latter. */
-function isOneColumn(label: string, { delimiter }: Rows, { header, body }: Table): boolean {
+/** Whether lines such as 3,25 are one column with decimal commas, and not two columns. */
+function isOneColumn({ delimiter }: Rows, { header, titled, body }: Table): boolean | "maybe" {
   if (delimiter !== "," || header) return false;
   const isDecimal = ([whole, fraction = "", ...more]: string[]): boolean =>
     more.length === 0 && /^[-+]?\d+(e[-+]?\d+)?$/i.test(whole) && /^(\d+(e[-+]?\d+)?%?)?$/i.test(fraction);
   if (!body.every((row) => isDecimal(row.cells()))) return false;
-  // Nobody writes a column of whole numbers with leading zeros, or leaves it out of some rows.
-  if (body.some((row) => /^(0\d|$)/.test(row.cells()[1] ?? ""))) return true;
-  throw new FileError(
-    `${label}: line ${body[0].line}, "${body[0].cells().join()}", may be two numbers or one with a decimal comma. ` +
-      "Write decimal points, or add a header line that names both columns.",
-  );
+  // A second column would have a name, stand in every row, and hold no leading zeros.
+  return titled || body.some((row) => /^(0\d|$)|e-/i.test(row.cells()[1] ?? "")) || "maybe";
 }
 
-async function readTable(label: string, text: string): Promise<{ rows: Rows; table: Table }> {
+async function readTable(label: string, text: string): Promise<{ rows: Rows; table: Table; unlessGrid?: string }> {
   const rows = await readRows(label, text);
   const table = findTable(label, rows);
-  if (!isOneColumn(label, rows, table)) return { rows, table };
-  const column = await readRows(label, text, ";");
-  return { rows: column, table: findTable(label, column) };
+  const oneColumn = isOneColumn(rows, table);
+  if (oneColumn === true) {
+    const column = await readRows(label, text, ";");
+    return { rows: column, table: findTable(label, column) };
+  }
+  const [first] = table.body;
+  const doubt =
+    `${label}: line ${first.line}, "${excerpt(first.cells().join())}", may be two numbers or one with a decimal comma. ` +
+    "Write decimal points, or add a header line that names each column.";
+  return { rows, table, unlessGrid: oneColumn ? doubt : undefined };
 }
 
 const folded = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
@@ -92,7 +97,7 @@ export async function textContents(file: InputFile): Promise<Contents> {
     );
   }
   const text = new TextDecoder().decode(file.buffer(0, file.length));
-  const { rows, table } = await readTable(file.label, text);
+  const { rows, table, unlessGrid } = await readTable(file.label, text);
   const commasInCells = rows.delimiter === "," ? text.includes('"') : text.includes(",");
   const notation = commasInCells
     ? notationOf(file.label, table, rows.delimiter)
@@ -101,7 +106,7 @@ export async function textContents(file: InputFile): Promise<Contents> {
 
   const [from, to] = fieldColumns(parsed, table.header);
   const arrays: Contents["arrays"] = new Map([["", async (label) => arrayOf(label, parsed, from, to, false)]]);
-  const names = parsed.columns.slice(0, to).map((_, i) => (table.header ? (table.header[i] ?? "") : String(i)));
+  const names = table.header?.slice(0, parsed.columns.length) ?? Array.from({ length: to }, (_, i) => String(i));
   for (const [i, name] of names.entries()) {
     if (name === "") continue;
     const repeated = arrays.has(name);
@@ -114,5 +119,5 @@ export async function textContents(file: InputFile): Promise<Contents> {
     const alike = names.filter((name) => folded(name) === folded(key));
     return (alike.length === 1 ? alike[0] : /^\d+$/.test(key) && names[Number(key)]) || undefined;
   };
-  return { format: "delimited text", arrays, alias };
+  return { format: "delimited text", arrays, alias, unlessGrid };
 }

@@ -25,7 +25,7 @@ const INFINITE = /^[-+]?inf(inity)?$/i;
 export const BOOLEAN = /^(true|false)$/i;
 
 /** The value of a trimmed cell: NaN when it is marked as missing, and undefined when it is no number. */
-export function parseCell(cell: string, { decimalMark, grouped }: Notation): number | undefined {
+function parseAs(cell: string, { decimalMark, grouped }: Notation): number | undefined {
   if (decimalMark === "." && PLAIN.test(cell)) return Number(cell);
   const parts = SPELLED.exec(cell.replace(/\s%$/, "%"));
   if (!parts) {
@@ -45,9 +45,17 @@ export function parseCell(cell: string, { decimalMark, grouped }: Notation): num
 const POINT: Notation = { decimalMark: ".", grouped: true };
 const COMMA: Notation = { decimalMark: ",", grouped: true };
 
+/** A cell that has only one reading gets it, even in a file of the other notation. */
+export function parseCell(cell: string, notation: Notation): number | undefined {
+  const value = parseAs(cell, notation);
+  if (value !== undefined) return value;
+  const [point, comma] = [parseAs(cell, POINT), parseAs(cell, COMMA)];
+  return point === undefined || comma === undefined ? (point ?? comma) : undefined;
+}
+
 /** In either notation. A blank is not a number. */
 export function looksNumeric(cell: string): boolean {
-  return cell !== "" && (parseCell(cell, POINT) !== undefined || parseCell(cell, COMMA) !== undefined);
+  return cell !== "" && (parseAs(cell, POINT) !== undefined || parseAs(cell, COMMA) !== undefined);
 }
 
 /**
@@ -60,7 +68,7 @@ export function findNotation(cells: Iterable<string>): Notation | { ambiguous: s
   let ambiguous: string | undefined;
   for (const cell of cells) {
     if (!cell.includes(".") && !cell.includes(",")) continue;
-    const [point, comma] = [POINT, COMMA].map((notation) => parseCell(cell, notation) !== undefined);
+    const [point, comma] = [POINT, COMMA].map((notation) => parseAs(cell, notation) !== undefined);
     if (point && comma && cell.includes(",")) ambiguous ??= cell;
     if (point === comma) continue;
     const mark = point ? "." : ",";

@@ -6,24 +6,29 @@ import type { Row, Rows } from "./rows.js";
 export interface Table {
   /** The columns' names. */
   header?: string[];
+  /** Some line that is no comment stands above the data. */
+  titled: boolean;
   body: Row[];
   /** Cells in a row, up to the last that any of the first rows fills. */
   width: number;
 }
 
-/** How far from either end titles and footers are looked for. */
+/** The rows from which the layout is judged. */
 const MARGIN = 200;
 const SUMMARY = /^(grand total|totals?|sum|mean|average|avg|median|std|min|max)\W*$/i;
+const CAPTION = /\p{L}.*:$/u;
+const UNIT = /^(|[[(].*[\])]|[-:=]+)$/;
 /** A number with a slip in it, which must be reported, never skipped as a title. */
-const MISTYPED = /^[-+]?\d*[.,]\d+[^.,/-]*$/;
+const MISTYPED = /^([-+]?\d*[.,]\d+[^.,/-]*|#[A-Z/0]+[!?])$/;
 
 const isNumber = (cell: string): boolean => looksNumeric(cell) || MISTYPED.test(cell);
 const isText = (cell: string): boolean => cell !== "" && !isNumber(cell);
+const isUnits = (cells: string[]): boolean => cells.every((cell) => UNIT.test(cell));
 const filled = (cells: string[]): number => cells.filter((cell) => cell !== "").length;
 export const usedWidth = (cells: string[]): number => cells.findLastIndex((cell) => cell !== "") + 1;
 
 /** 0, 1, 2, ... or 1, 2, 3, ..., in plain digits. */
-export function isCounting(cells: string[]): boolean {
+function isCounting(cells: string[]): boolean {
   return cells.length > 0 && [0, 1].some((first) => cells.every((cell, i) => cell === String(first + i)));
 }
 
@@ -38,54 +43,73 @@ function isNumberedHeader(first: string[], rest: string[][]): boolean {
   return names[0] === "0" && isCounting(names) && rest.every((cells) => cells.some((cell) => /[.,e]/i.test(cell)));
 }
 
-export function findTable(label: string, { rows, comments }: Rows): Table {
-  const head = rows.slice(0, MARGIN).map((row) => row.cells());
+/** What the rows of data look like, judged from the later of the first rows. */
+interface Pattern {
+  width: number;
+  /** The most cells that a row fills. */
+  filled: number;
+  /** The most cells that a row has, blank or not. */
+  cells: number;
+  holdsNumbers: boolean[];
+}
+
+function findPattern(label: string, head: string[][]): Pattern {
   const numeric = head.filter((cells) => cells.some(isNumber));
   if (numeric.length === 0) {
     throw new FileError(`${label} holds no rows of numbers, and is in none of the binary formats that can be read.`);
   }
-  // The later rows are the likelier to be data.
   const typical = numeric.slice(numeric.length >> 1);
-  const width = Math.max(...typical.map(usedWidth));
-  const ofNumbers = Array.from({ length: width }, (_, column) =>
-    typical.some((cells) => isNumber(cells[column] ?? "")),
-  );
-  const isData = (cells: string[]): boolean => {
-    const inNumberColumns = cells.filter((_, column) => ofNumbers[column] ?? true);
-    const [numbers, texts] = [inNumberColumns.filter(isNumber).length, inNumberColumns.filter(isText).length];
-    return numbers > texts || (numbers > 0 && numbers === texts && filled(cells) === width);
-  };
+  const most = (measure: (cells: string[]) => number): number => Math.max(...typical.map(measure));
+  const width = most(usedWidth);
+  const holdsNumbers = Array.from({ length: width }, (_, i) => typical.some((cells) => isNumber(cells[i] ?? "")));
+  return { width, filled: most(filled), cells: most((cells) => cells.length), holdsNumbers };
+}
 
-  let first = Math.max(0, head.findIndex(isData));
+/** In doubt a row is data: then its odd cells are reported, where a skipped row would go unnoticed. */
+function isData(cells: string[], pattern: Pattern): boolean {
+  if (CAPTION.test(cells[0])) return false;
+  const inNumberColumns = cells.filter((_, i) => pattern.holdsNumbers[i] ?? true);
+  const [numbers, texts] = [inNumberColumns.filter(isNumber).length, inNumberColumns.filter(isText).length];
+  return numbers > texts || (numbers > 0 && filled(cells) === pattern.width);
+}
+
+function findFirstRow(head: string[][], pattern: Pattern): number {
+  const dataFrom = (start: number): number =>
+    head.findIndex((cells, i) => i >= start && isData(cells, pattern) && !(i > 0 && isUnits(cells)));
+  let first = Math.max(0, dataFrom(0));
   // A line such as "samples, 500" looks like data, unless a wider header follows it.
-  const wider = head.findIndex((cells, i) => i > first && !cells.some(isNumber) && filled(cells) >= width);
-  if (wider > 0 && head.slice(wider).some(isData) && head.slice(0, wider).every((cells) => filled(cells) < width)) {
-    first = head.findIndex((cells, i) => i > wider && isData(cells));
-  }
-  if (isNumberedHeader(head[first], head.slice(first + 1).filter(isData))) first++;
+  const wide = head.findIndex((cells) => filled(cells) >= pattern.width);
+  if (wide > first && !head[wide].some(isNumber)) first = Math.max(first, dataFrom(wide));
+  const rest = head.slice(first + 1).filter((cells) => isData(cells, pattern));
+  return isNumberedHeader(head[first], rest) ? first + 1 : first;
+}
 
-  const isFooter = (cells: string[]): boolean => !isData(cells) || SUMMARY.test(cells.find(Boolean) ?? "");
-  const hasLabel = (cells: string[]): boolean =>
-    ofNumbers.includes(false) && cells.length >= width && filled(cells) > 1;
+function isFooter(cells: string[], pattern: Pattern): boolean {
+  if (SUMMARY.test(cells.find(Boolean) ?? "")) return true;
+  // A labelled row whose numbers are all missing is still a row.
+  const labelled = pattern.holdsNumbers.includes(false) && cells.length >= pattern.width && filled(cells) > 1;
+  return !isData(cells, pattern) && (!labelled || CAPTION.test(cells[0]));
+}
+
+/** The last line above the data that names every column, or all but that of the row numbers. */
+function findHeader(above: string[][], body: string[][], pattern: Pattern): string[] | undefined {
+  const lines = above.filter((cells) => !isUnits(cells) && usedWidth(cells) <= pattern.cells);
+  const full = lines.findLast((cells) => filled(cells) >= pattern.filled);
+  const last = lines.at(-1);
+  if (full || !last || filled(last) !== pattern.filled - 1) return full;
+  if (last[0] === "") return last;
+  // R writes no cell at all above the row numbers.
+  return last.length === pattern.width - 1 && isCounting(body.map((cells) => cells[0])) ? ["", ...last] : undefined;
+}
+
+export function findTable(label: string, { rows, comments }: Rows): Table {
+  const head = rows.slice(0, MARGIN).map((row) => row.cells());
+  const pattern = findPattern(label, head);
+  const first = findFirstRow(head, pattern);
   let end = rows.length;
-  for (; end > first + 1; end--) {
-    const cells = rows[end - 1].cells();
-    // A labelled row whose numbers are all missing is still a row.
-    if (!isFooter(cells) || (hasLabel(cells) && !isData(cells))) break;
-  }
-
-  // Of the lines that could name the columns, the first: a line of units may follow it.
-  const above = first > 0 ? head.slice(0, first) : comments.slice(-1).map((row) => row.cells());
-  const needed = Math.max(...typical.map(filled));
-  const namesAll = (cells: string[]): boolean => filled(cells) >= needed && usedWidth(cells) <= width;
-  const namesAllButIndex = (cells: string[]): boolean => width > 1 && filled(cells) === needed - 1;
-  const isUnits = (cells: string[]): boolean => cells.every((cell) => /^(|[[(].*[\])]|[-:=]+)$/.test(cell));
-  const named = above.filter((cells) => !isUnits(cells));
-  let header = named.findLast(namesAll) ?? named.slice(-1).find(namesAllButIndex);
-  if (header && !namesAll(header) && header[0] !== "") {
-    // R names every column but that of the row numbers.
-    const numbered = header.length === width - 1 && isCounting(head.slice(first, end).map((cells) => cells[0]));
-    header = numbered ? ["", ...header] : undefined;
-  }
-  return { header, body: rows.slice(first, end), width };
+  while (end > first + 1 && isFooter(rows[end - 1].cells(), pattern)) end--;
+  const body = head.slice(first, end);
+  const lastComment = comments.slice(-1).map((row) => row.cells());
+  const header = findHeader([...lastComment, ...head.slice(0, first)], body, pattern);
+  return { header, titled: first > 0, body: rows.slice(first, end), width: pattern.width };
 }
