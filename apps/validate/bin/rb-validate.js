@@ -1,2 +1,3 @@
 #!/usr/bin/env node
-import "../dist/bundle/main.js";
+// This folder is CommonJS (see package.json), which starts sooner than an ES module does.
+require("../dist/bundle/launch.cjs").runCommand();

@@ -1,0 +1,3 @@
+import launcher from "./launch.cjs";
+
+export default (await launcher.loadWorker()).default;
