@@ -1,0 +1,25 @@
+import type { Field, Problem } from "@rb/fv-operators";
+import { networkOf, type Reach, refineFromZero } from "@rb/fv-operators/internal";
+import { DEFAULT_MAX_STEPS } from "../enclose.js";
+import { tighten } from "../tighten.js";
+
+/** A discrete solution, converged until what is left is small beside the grid's own error. */
+export interface CloseSolution {
+  field: Field;
+  /** Bounds its energy error, and so the cost of the flow that would balance it. */
+  eta: number;
+  reach: Pick<Reach, "largest" | "span">;
+}
+
+export function solveClosely(problem: Problem): CloseSolution {
+  // The mean's bracket shrinks as 1 / n^2, and the solver's error enters it at first order.
+  const tolerance = Math.min(1e-6, 0.01 / Math.max(...problem.shape) ** 2);
+  const network = networkOf(problem);
+  const refinement = refineFromZero(network, "field");
+  const { eta } = tighten(network, refinement, {
+    maxSteps: DEFAULT_MAX_STEPS,
+    wouldDo: (expected) => expected <= tolerance * Math.sqrt(refinement.gained),
+    accepts: (certificate) => certificate.eta <= tolerance * certificate.size,
+  });
+  return { field: network.readSolution(refinement.field), eta, reach: network.reach };
+}

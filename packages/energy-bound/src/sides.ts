@@ -1,0 +1,21 @@
+import type { Problem, Side, Value } from "@rb/fv-operators";
+
+type Change = (value: Value) => Value;
+
+/** The problem's sides, with `load` applied to each value, inflow and ambient, and `film` to each h. */
+export function mapSides(problem: Problem, load: Change, film: Change = load): Problem["sides"] {
+  const mapSide = (side: Side): Side => {
+    if ("value" in side) return { value: load(side.value) };
+    return "inflow" in side ? { inflow: load(side.inflow) } : { h: film(side.h), ambient: load(side.ambient) };
+  };
+  return Object.fromEntries(Object.entries(problem.sides).map(([name, side]) => [name, mapSide(side)]));
+}
+
+/** Sides of the same kinds, which supply nothing. */
+export function unloadedSides(problem: Problem): Problem["sides"] {
+  return mapSides(
+    problem,
+    () => 0,
+    (h) => h,
+  );
+}

@@ -1,0 +1,144 @@
+import { InputError } from "@rb/fv-operators";
+import type { Graph } from "./nested-dissection.js";
+
+/** A square matrix in compressed rows, as SciPy's `indptr`, `indices` and `data`. Repeated entries add up. */
+export interface SparseMatrix {
+  size: number;
+  rowStart: ArrayLike<number>;
+  columns: ArrayLike<number>;
+  values: ArrayLike<number>;
+}
+
+export interface CheckedMatrix extends Graph {
+  values: Float64Array;
+  diagonal: Float64Array;
+}
+
+/** The weighted sum of some matrices' symmetric parts, with each entry stored once in each triangle. */
+export interface SymmetricSum extends CheckedMatrix {
+  /** The computed sum differs from the exact one by at most this diagonal matrix, as a quadratic form. */
+  uncertainty: Float64Array;
+}
+
+/** Inside this range, underflow is far smaller than the rounding that the bound allows for. */
+const DIAGONAL_RANGE = [1e-140, 1e140];
+/** Assembly in single precision leaves less than this; a missing triangle or a convection term leaves more. */
+const ASYMMETRY = 1e-5;
+
+export function identity(size: number): SparseMatrix {
+  const rowStart = new Int32Array(size + 1).map((_, i) => i);
+  return { size, rowStart, columns: rowStart.subarray(0, size), values: new Float64Array(size).fill(1) };
+}
+
+export function checkVector(name: string, vector: ArrayLike<number> | undefined, length: number): ArrayLike<number> {
+  if (vector?.length !== length) {
+    throw new InputError(`${name} must hold ${length} numbers, but holds ${vector?.length ?? "none"}`, name);
+  }
+  for (let i = 0; i < length; i++) {
+    if (Number.isFinite(vector[i])) continue;
+    throw new InputError(`${name} must be finite, but entry ${i} holds ${vector[i]}`, name, [i]);
+  }
+  return vector;
+}
+
+/** Copies a matrix, and refuses one that is malformed, is not symmetric, or has a diagonal that is not positive. */
+export function checkMatrix(name: string, matrix: SparseMatrix): CheckedMatrix {
+  const refusal = (fault: string) => new InputError(`${name}${fault}`, name);
+  const { size } = matrix;
+  if (!Number.isInteger(size) || size < 1) throw refusal(`.size must be a whole number from 1, but is ${size}`);
+  const rowStart = Int32Array.from(checkVector(`${name}.rowStart`, matrix.rowStart, size + 1));
+  const stray = rowStart.findIndex((at, i) => at !== matrix.rowStart[i] || (i === 0 ? at !== 0 : at < rowStart[i - 1]));
+  if (stray >= 0) throw refusal(`.rowStart must count up from 0, but entry ${stray} holds ${matrix.rowStart[stray]}`);
+  const columns = Int32Array.from(checkVector(`${name}.columns`, matrix.columns, rowStart[size]));
+  const values = Float64Array.from(checkVector(`${name}.values`, matrix.values, rowStart[size]));
+  const outside = columns.findIndex((column, i) => column !== matrix.columns[i] || column < 0 || column >= size);
+  if (outside >= 0) {
+    throw refusal(`.columns must run from 0 to ${size - 1}, but entry ${outside} holds ${matrix.columns[outside]}`);
+  }
+
+  const diagonal = new Float64Array(size);
+  for (let row = 0; row < size; row++) {
+    for (let entry = rowStart[row]; entry < rowStart[row + 1]; entry++) {
+      if (columns[entry] === row) diagonal[row] += values[entry];
+    }
+    if (diagonal[row] >= DIAGONAL_RANGE[0] && diagonal[row] <= DIAGONAL_RANGE[1]) continue;
+    const demand = diagonal[row] > 0 ? `have a diagonal within ${DIAGONAL_RANGE.join(" to ")}` : "be positive definite";
+    throw refusal(` must ${demand}, but entry (${row}, ${row}) is ${diagonal[row]}`);
+  }
+
+  const checked = { size, rowStart, columns, values, diagonal };
+  const gaps = addRows([checked, transpose(checked)], [1, -1], diagonal);
+  for (let row = 0; row < size; row++) {
+    for (let entry = gaps.rowStart[row]; entry < gaps.rowStart[row + 1]; entry++) {
+      const column = gaps.columns[entry];
+      const gap = Math.abs(gaps.values[entry]);
+      if (gap <= ASYMMETRY * Math.sqrt(diagonal[row] * diagonal[column])) continue;
+      throw refusal(
+        ` must be symmetric, but entries (${row}, ${column}) and (${column}, ${row}) differ by ${gap}. ` +
+          "Store both triangles, and remove fixed unknowns from the columns as well as the rows",
+      );
+    }
+  }
+  return checked;
+}
+
+/** `parts[0]` sets the scale in which the uncertainty is shared between a row and a column. */
+export function symmetricSum(parts: CheckedMatrix[], weights: number[]): SymmetricSum {
+  return addRows(
+    parts.flatMap((part) => [part, transpose(part)]),
+    weights.flatMap((weight) => [weight / 2, weight / 2]),
+    parts[0].diagonal,
+  );
+}
+
+function transpose(matrix: CheckedMatrix): CheckedMatrix {
+  const rowStart = new Int32Array(matrix.size + 1);
+  for (const column of matrix.columns) rowStart[column + 1]++;
+  for (let row = 0; row < matrix.size; row++) rowStart[row + 1] += rowStart[row];
+  const next = rowStart.slice();
+  const columns = new Int32Array(matrix.columns.length);
+  const values = new Float64Array(columns.length);
+  for (let row = 0; row < matrix.size; row++) {
+    for (let entry = matrix.rowStart[row]; entry < matrix.rowStart[row + 1]; entry++) {
+      const at = next[matrix.columns[entry]]++;
+      columns[at] = row;
+      values[at] = matrix.values[entry];
+    }
+  }
+  return { ...matrix, rowStart, columns, values };
+}
+
+function addRows(parts: CheckedMatrix[], weights: number[], scale: Float64Array): SymmetricSum {
+  const { size } = parts[0];
+  const most = parts.reduce((count, part) => count + part.columns.length, 0);
+  const rowStart = new Int32Array(size + 1);
+  const columns = new Int32Array(most);
+  const values = new Float64Array(most);
+  const terms = new Int32Array(most);
+  const magnitudes = new Float64Array(most);
+  const diagonal = new Float64Array(size);
+  const uncertainty = new Float64Array(size);
+  const slot = new Int32Array(size).fill(-1);
+  let count = 0;
+  for (let row = 0; row < size; row++) {
+    for (let p = 0; p < parts.length; p++) {
+      const part = parts[p];
+      for (let entry = part.rowStart[row]; entry < part.rowStart[row + 1]; entry++) {
+        const column = part.columns[entry];
+        if (slot[column] < rowStart[row]) slot[column] = count++;
+        const at = slot[column];
+        const term = weights[p] * part.values[entry];
+        columns[at] = column;
+        values[at] += term;
+        magnitudes[at] += Math.abs(term);
+        terms[at]++;
+      }
+    }
+    rowStart[row + 1] = count;
+    diagonal[row] = values[slot[row]];
+    for (let at = rowStart[row]; at < count; at++) {
+      uncertainty[row] += terms[at] * Number.EPSILON * magnitudes[at] * Math.sqrt(scale[row] / scale[columns[at]]);
+    }
+  }
+  return { size, rowStart, columns: columns.slice(0, count), values: values.slice(0, count), diagonal, uncertainty };
+}
