@@ -13,11 +13,7 @@ async function bundle(contents, options) {
   return outputFiles[0].text;
 }
 
-const html = await bundle('export { renderHtml } from "@rb/card-report/html";', {
-  format: "esm",
-  // linkedom can use canvas, but the reports never ask it to.
-  external: ["canvas"],
-});
+const html = await bundle('export { renderHtml } from "@rb/card-report/html";', { format: "esm" });
 
 const command = await bundle(
   `export const runCommand = () => import("./dist/cli/main.js");

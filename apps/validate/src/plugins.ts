@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Brackets } from "@rb/energy-bound";
 import type { Field, Problem } from "@rb/fv-operators";
-import type { Plugin as CardPlugin } from "@rb/trust-check";
+import { type Card, type Plugin as CardPlugin, limitCheck } from "@rb/trust-check";
 import { BadInputError, messageOf } from "./bad-input.js";
 import type { CheckOptions } from "./options.js";
 import type { Input } from "./provenance.js";
@@ -13,9 +14,21 @@ export interface Sample {
   problem: Problem;
   prediction: Field;
   truth?: Field;
+  /** All are guaranteed, and those that the options name are tight. */
+  brackets: Brackets;
 }
 
-export type Plugin = CardPlugin<Sample>;
+/** Given to `check`, so that a plug-in needs to import nothing. */
+const TOOLS = { limitCheck };
+
+export interface Plugin extends Omit<CardPlugin<Sample>, "check"> {
+  check(card: Card, tools: typeof TOOLS): ReturnType<CardPlugin["check"]>;
+}
+
+function withTools(plugin: Plugin): CardPlugin<Sample> {
+  const { name, limits } = plugin;
+  return { name, limits, measure: plugin.measure?.bind(plugin), check: (card) => plugin.check(card, TOOLS) };
+}
 
 /** The URL of a module, which any thread can load, or a plug-in that lives in this thread alone. */
 export type PluginSource = string | Plugin;
@@ -41,8 +54,8 @@ export function pluginFiles(sources: PluginSource[]): Input[] {
   return urls.map((url) => ({ role: "plugin", path: fileURLToPath(url) }));
 }
 
-export async function loadPlugins(sources: PluginSource[]): Promise<Plugin[]> {
-  const plugins: Plugin[] = [];
+export async function loadPlugins(sources: PluginSource[]): Promise<CardPlugin<Sample>[]> {
+  const plugins: CardPlugin<Sample>[] = [];
   for (const source of sources) {
     const place = typeof source === "string" ? decodeURI(source.replace("file://", "")) : "The plugin option";
     const exported = typeof source === "string" ? await importDefault(source, place) : source;
@@ -52,7 +65,7 @@ export async function loadPlugins(sources: PluginSource[]): Promise<Plugin[]> {
         `${place}: a plug-in's default export must be { name, check(card) }, or a list of these.`,
       );
     }
-    plugins.push(...found);
+    plugins.push(...found.map(withTools));
   }
   return plugins;
 }
@@ -66,6 +79,8 @@ async function importDefault(url: string, place: string): Promise<unknown> {
 }
 
 function isPlugin(value: unknown): value is Plugin {
-  const { name, check, limits = [] } = Object(value);
-  return typeof name === "string" && typeof check === "function" && Array.isArray(limits);
+  const { name, check, measure = check, limits = [] } = Object(value);
+  return (
+    typeof name === "string" && typeof check === "function" && typeof measure === "function" && Array.isArray(limits)
+  );
 }

@@ -36,6 +36,8 @@ test.each([
   ["--limit 10% --limit max=1e-9", "REJECT", 1],
   ["--limit 3% --limit 10%", "REJECT", 1],
   ["--limit 10% --limit flow-balance=1e-9", "REJECT", 1],
+  ["--limit flow-balance=50% --limit maximum-principle=1", "APPROVED", 0],
+  ["--limit label-error=10% --truth heldout.npz:u_true", "APPROVED", 0],
   ["--limit 10% --max-steps 0", "REVIEW", 1],
 ])("%s gives %s", (flags, decision, exit) => {
   expect(workspace("darcy").json(`check darcy.yaml ${flags}`)).toMatchObject({ decision, exit });
@@ -106,9 +108,9 @@ test("flow balance and the maximum principle inform, and decide only under a lim
     ),
   };
   const card = await validate(problem);
-  expect(card.queries[0].flowImbalance.upper).toBeLessThan(1e-9);
-  expect(card.queries[1].flowImbalance.upper).toBeCloseTo(0.5, 8);
-  expect(card.queries.map(({ overshoot }) => overshoot.upper)).toEqual([0, 0, 0.25]);
+  expect(card.queries[0].flowBalance.upper).toBeLessThan(1e-9);
+  expect(card.queries[1].flowBalance.upper).toBeCloseTo(0.5, 8);
+  expect(card.queries.map(({ maximumPrinciple }) => maximumPrinciple.upper)).toEqual([0, 0, 0.25]);
   expect(checkNamed(card, "maximum principle")).toMatchObject({ status: "not_run", critical: false });
   expect((await validate(problem, { limit: "maximum-principle=0.1" })).decision).toBe("REJECT");
 });

@@ -8,10 +8,10 @@ const SUPPORTS = '({ name: "mine", basis: "guaranteed", status: "supports" })';
 
 test("the example plug-in tests a limit of its own", () => {
   const w = workspace("chip", "plugins");
-  const check = (limit) => w.json(`check chip.yaml --queries 0:2 --plugin ./peak-gap.js --limit peak-gap=${limit}`);
+  const check = (limit) => w.json(`check chip.yaml --queries 0:2 --plugin ./peak-gap.mjs --limit peak-gap=${limit}`);
   expect(check(2).decision).toBe("APPROVED");
   expect(checkNamed(check(1e-4), "predicted peak").status).toBe("contradicts");
-  expect(check(2).provenance.inputs.at(-1)).toMatchObject({ path: "peak-gap.js", role: "plugin" });
+  expect(check(2).provenance.inputs.at(-1)).toMatchObject({ path: "peak-gap.mjs", role: "plugin" });
   expect(w.refusal("check chip.yaml --limit peak-gap=1")).toContain("peak-gap");
 });
 

@@ -1,18 +1,18 @@
 import { errorAgainst, externalFlows, type Field, maximumPrincipleExcess } from "@rb/fv-operators";
-import { limitCheck } from "@rb/trust-check";
+import { limitCheck, quantityOf } from "@rb/trust-check";
 import type { Plugin, Sample } from "../plugins.js";
 
 interface Measured {
   name: string;
   limit: string;
-  quantity: string;
   percent?: boolean;
   summary: string;
   of(sample: Sample): number;
 }
 
 /** A check on one number a query. It is informative until its limit is set. */
-function measured({ name, limit, quantity, percent, summary, of }: Measured): Plugin {
+function measured({ name, limit, percent, summary, of }: Measured): Plugin {
+  const quantity = quantityOf(limit);
   return {
     name,
     limits: [limit],
@@ -24,9 +24,8 @@ function measured({ name, limit, quantity, percent, summary, of }: Measured): Pl
 const flowBalance = measured({
   name: "flow balance",
   limit: "flow-balance",
-  quantity: "flowImbalance",
   percent: true,
-  summary: "The share of the flow that the prediction creates or loses.",
+  summary: "It is the share of the flow that the prediction creates or loses.",
   of({ problem, prediction }) {
     const { inflow, outflow } = externalFlows(problem, prediction);
     return inflow === outflow ? 0 : Math.abs(inflow - outflow) / Math.max(inflow, outflow);
@@ -36,17 +35,15 @@ const flowBalance = measured({
 const maximumPrinciple = measured({
   name: "maximum principle",
   limit: "maximum-principle",
-  quantity: "overshoot",
-  summary: "How far the prediction leaves the range that walls and sources allow.",
+  summary: "It is how far the prediction leaves the range that walls and sources allow.",
   of: ({ problem, prediction }) => maximumPrincipleExcess(problem, prediction),
 });
 
 export const labelError = measured({
   name: "error against labels",
   limit: "label-error",
-  quantity: "labelError",
   percent: true,
-  summary: "The relative L2 distance between the prediction and its label.",
+  summary: "It is the relative L2 distance from the label.",
   of: ({ problem, prediction, truth }) => errorAgainst(problem, prediction, truth as Field).relativeL2,
 });
 

@@ -117,9 +117,7 @@ async function gatherEvidence(set: QuerySet, task: BoundsTask, run: Run, inputs:
     },
   });
 
-  const errors = task.labelled
-    ? queries.map((query) => (query.labelError as { upper: number })?.upper ?? Infinity)
-    : undefined;
+  const errors = task.labelled ? queries.map((query) => query.labelError as number) : undefined;
   const audit = errors && (await auditQuickly(set, task.demands.limits, errors));
   const map = run.calibration?.map;
   const bounds = queries.map((query) => query.calibrated?.bound ?? Infinity);

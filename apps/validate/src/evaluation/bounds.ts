@@ -13,7 +13,10 @@ import { measureSample, type QueryInput } from "@rb/trust-check";
 import { calibratedBound, refuseOtherContext } from "../calibration-file.js";
 import { builtInPlugins } from "../checks/built-in.js";
 import { type Demands, refuseUnnamedLimit } from "../limits.js";
-import { loadPlugins, type PluginSource, type Sample } from "../plugins.js";
+import { loadPlugins, type Sample as PluginSample, type PluginSource } from "../plugins.js";
+
+/** One query, before it has brackets. */
+export type Sample = Omit<PluginSample, "brackets">;
 
 export interface BoundsTask {
   kind: "bounds";
@@ -43,7 +46,8 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
   const limits = Object.fromEntries(
     Object.entries(demands.limits).filter(([name]) => [...MEASURES, "peak"].includes(name)),
   );
-  const plugins = [...builtInPlugins(task.labelled), ...(await loadPlugins(task.plugins))];
+  const builtIn = builtInPlugins(task.labelled);
+  const plugins = await loadPlugins(task.plugins);
   const calibration = task.calibration && { ...task.calibration, map: loadCalibration(task.calibration.record) };
   let residualName: string | undefined;
 
@@ -92,7 +96,10 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
     }
     if (errorMap) query.errorMapRadius = { lower: 0, upper: errorMap.radius };
 
-    for (const plugin of plugins) measureSample(plugin, sample, query);
+    const brackets = { energy, l2, relativeL2, mean, max, peak };
+    // What our own checks throw, such as a NaN label, ends the run. A failure of the user's is a failed check.
+    for (const plugin of builtIn) Object.assign(query, plugin.measure?.({ ...sample, brackets }));
+    for (const plugin of plugins) measureSample(plugin, { ...sample, brackets: structuredClone(brackets) }, query);
     return { query, offset, corrected: corrected?.field, errorMap: errorMap?.estimate };
   };
 }

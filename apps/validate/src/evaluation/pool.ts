@@ -1,5 +1,4 @@
 import type { Checksums } from "@rb/field-io";
-import Tinypool from "tinypool";
 import { BadInputError } from "../bad-input.js";
 import type { QuerySet } from "../problem/query-set.js";
 import { readBatch } from "../problem/reader.js";
@@ -14,13 +13,14 @@ export interface Pool {
 }
 
 /** Workers read for themselves what can be read at any place. This thread reads the rest, and hands it over. */
-export function startPool(queries: QuerySet, task: Task, workers: number, ordersEach: number): Pool {
+export async function startPool(queries: QuerySet, task: Task, workers: number, ordersEach: number): Promise<Pool> {
   const setup: WorkerSetup = { task, plan: queries.plan, requests: {} };
   const sequential: QuerySet["sources"] = {};
   for (const [name, source] of Object.entries(queries.sources)) {
     if (source.access === "random") setup.requests[name] = queries.declaration.requests[name];
     else sequential[name] = source;
   }
+  const { Tinypool } = await import("tinypool");
   const pool = new Tinypool({
     filename: new URL("./worker.js", import.meta.url).href,
     minThreads: workers,

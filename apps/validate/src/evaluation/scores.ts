@@ -1,6 +1,6 @@
 import { encloseError, residualScore } from "@rb/energy-bound";
 import { errorAgainst, type Field } from "@rb/fv-operators";
-import type { Sample } from "../plugins.js";
+import type { Sample } from "./bounds.js";
 
 export interface ScoresTask {
   kind: "scores";

@@ -2,6 +2,7 @@ import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { type Range, readWhole } from "../numbers.js";
 import type { ProblemOptions } from "../options.js";
 import type { QuerySet } from "../problem/query-set.js";
+import { startPool } from "./pool.js";
 import { planSchedule } from "./schedule.js";
 import { type Evaluator, prepareTask, type ResultOf, type Task } from "./task.js";
 
@@ -28,8 +29,7 @@ export async function spread<T extends Task>(queries: QuerySet, task: T, options
     readWhole(options.threads, "--threads"),
   );
   const here = await prepareTask(task, queries.reader, queries.sources);
-  const pool =
-    workers > 0 ? (await import("./pool.js")).startPool(queries, task, workers, ORDERS_PER_WORKER) : undefined;
+  const pool = workers > 0 ? await startPool(queries, task, workers, ORDERS_PER_WORKER) : undefined;
 
   let next = first;
   let done = 0;
