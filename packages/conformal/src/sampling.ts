@@ -1,14 +1,13 @@
-import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 
-/** Draws from [0, 1). */
+/** Draws from [0, 1), with 32 bits: enough to pick rows, at half the cost of 53. */
 export type Uniform = () => number;
 
 export function seededUniform(seed: number): Uniform {
   const generator = xoroshiro128plus(seed);
   // Without the jump, nearby seeds start with nearly equal draws.
   generator.jump();
-  return () => uniformFloat64(generator);
+  return () => (generator.next() >>> 0) / 2 ** 32;
 }
 
 /** Moves a uniformly random choice of `count` rows to the front. */

@@ -34,7 +34,7 @@ export function shortest(value: number, tolerance: number): number {
 }
 
 export function percent(share: number): string {
-  if (!Number.isFinite(share)) return "infinitely far";
+  if (!Number.isFinite(share)) return "Infinity";
   return share < 1e-4 ? share.toExponential(1) : `${Number((100 * share).toPrecision(2))}%`;
 }
 
