@@ -4,7 +4,8 @@ import { calibratedBounds, quantityNamed, spreadOf } from "./quantities.js";
 import { present, type Section } from "./section.js";
 import { sentence } from "./verdict.js";
 
-export const coverageRange = (coverage: Coverage): string => formatBracket(coverage, { percent: true });
+export const coverageRange = (coverage: Coverage): string =>
+  coverage.lower === coverage.upper ? formatShare(coverage.lower) : formatBracket(coverage, { percent: true });
 
 export const coverageTarget = ({ target }: Coverage): string => formatExact(target, { percent: true });
 
@@ -30,9 +31,11 @@ export function calibrationSection(card: Card): Section | undefined {
   const unknown = "Coverage cannot be tested: there is no comparable bracket on the error.";
 
   const paragraphs = present(
-    coverage && (coverage.against === undefined ? unknown : counts(coverage)),
+    coverage && (coverage.against === undefined ? !coverage.note && unknown : counts(coverage)),
     coverage?.note && sentence(coverage.note),
-    coverage?.labelled !== undefined && `By the labels, coverage is ${formatShare(coverage.labelled)}.`,
+    coverage?.labelled !== undefined &&
+      (coverage.lower !== coverage.upper || coverage.lower !== coverage.labelled) &&
+      `By the labels, coverage is ${formatShare(coverage.labelled)}.`,
     coverage?.status !== "BROKEN" &&
       (queries.length > 1
         ? `The calibrated bound is ${formatBound(median.upper, style)} at the median and ${formatBound(largest.upper, style)} at most.`

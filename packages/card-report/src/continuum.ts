@@ -19,9 +19,9 @@ function partOf(card: Card, label: string, pick: (query: Query) => Bracket | und
 
 /** The energy error against the equation's own solution, and its two sources. */
 export const continuumParts = (card: Card) => ({
-  model: partOf(card, "the model's part", (query) => query.energy),
-  grid: partOf(card, "the grid's part", (query) => query.continuum?.gridEnergy),
-  whole: partOf(card, "both together", (query) => query.continuum?.energy),
+  model: partOf(card, "the model's part", (query) => query.continuum?.model),
+  grid: partOf(card, "the grid's part", (query) => query.continuum?.grid),
+  whole: partOf(card, "against the PDE", (query) => query.continuum?.energy),
 });
 
 function advice(model: Bracket, grid: Bracket): string {
@@ -41,7 +41,7 @@ function obstacles({ queries }: Card): string[] {
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
   if (total === 0) return [];
   const reasons = [...counts.keys()].slice(0, 3).map(sentence);
-  return [`There is no bound for ${partOfQueries(total, queries.length)}. ${reasons.join(" ")}`];
+  return [`An assumption fails for ${partOfQueries(total, queries.length)}. ${reasons.join(" ")}`];
 }
 
 export function continuumSection(card: Card): Section | undefined {
@@ -60,6 +60,10 @@ export function continuumSection(card: Card): Section | undefined {
   return {
     title: `Against the PDE's own solution${card.continuum ? ` (refinement ${card.continuum.refinement})` : ""}`,
     table: rows.length > 0 ? { header, rows } : undefined,
-    paragraphs: present(model && grid && advice(model.median, grid.median), ...obstacles(card)),
+    paragraphs: present(
+      model && grid && advice(model.median, grid.median),
+      model && "The parts do not add up: the model's is measured on the cells, the others on fields made continuous.",
+      ...obstacles(card),
+    ),
   };
 }

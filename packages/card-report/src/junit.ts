@@ -35,7 +35,7 @@ export function renderJUnit(card: Card): string {
     ...card.checks.map((check) => ({
       name: check.name,
       outcome: outcomeOf(check),
-      message: findingOf(card, check) || check.status,
+      message: findingOf(card, check).join(" ") || check.status,
     })),
   ];
   const count = (wanted: Outcome) => cases.filter(({ outcome }) => outcome === wanted).length;

@@ -15,6 +15,9 @@ const KNOWN = new Map<string, Omit<Quantity, "name">>([
   ["mean", { label: "solution's mean", precise: true }],
   ["peak", { label: "solution's peak", precise: true }],
   ["calibrated", { label: "calibrated bound" }],
+  ["flowBalance", { label: "flow imbalance" }],
+  ["maximumPrinciple", { label: "overshoot of the maximum principle" }],
+  ["labelError", { label: "error against labels" }],
 ]);
 
 export function quantityIn({ quantity: name, limit, percent }: Omit<Evidence, "counts" | "passRate">): Quantity {

@@ -13,6 +13,8 @@ export interface CheckLine {
   /** Such as "guaranteed, critical". */
   kind: string;
   finding: string;
+  /** The part of the finding that the verdict has not already given. */
+  news: string;
 }
 
 /** Everything that a report says, as plain text of a size that does not grow with the queries. */
@@ -60,11 +62,13 @@ function alertsOf(card: Card, decision: Decision, reason: string): string[] {
   );
 }
 
-function checkLine(card: Card, check: Check): CheckLine {
+function checkLine(card: Card, check: Check, reason: string): CheckLine {
   const unlimited = check.evidence && check.evidence.limit === undefined;
   const role = check.critical ? "critical" : unlimited ? "no limit" : "informative";
   const kind = check.error === undefined ? `${check.basis}, ${role}` : "failed";
-  return { name: check.name, status: check.status, kind, finding: findingOf(card, check) };
+  const sentences = findingOf(card, check);
+  const news = sentences.filter((text) => !reason.includes(text)).join(" ");
+  return { name: check.name, status: check.status, kind, finding: sentences.join(" "), news };
 }
 
 function auditSection({ audit }: Card): Section | undefined {
@@ -97,7 +101,7 @@ export function summarise(card: Card): Summary {
     reason,
     alerts: alertsOf(card, decision, reason),
     brackets: bracketsSection(card),
-    checks: card.checks.map((check) => checkLine(card, check)),
+    checks: card.checks.map((check) => checkLine(card, check, reason)),
     calibration: calibrationSection(card),
     worst: worstSection(card, worst),
     flows: flowsSection(card, worst[0]),

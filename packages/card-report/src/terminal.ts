@@ -65,13 +65,13 @@ function section({ title, table: grid, paragraphs }: Section, layout: Layout): s
   ];
 }
 
-function checks(lines: CheckLine[], reason: string, { width, paint }: Layout): string[] {
+function checks(lines: CheckLine[], { width, paint }: Layout): string[] {
   const columns = Math.max(...lines.map(({ status }) => status.length));
   const indent = columns + 4;
-  const entry = ({ name, status, kind, finding }: CheckLine) =>
+  const entry = ({ name, status, kind, news }: CheckLine) =>
     present(
       wrap(`${name} (${kind})`, width, indent, `  ${paint(COLORS[status], statusWord(status).padEnd(columns))}  `),
-      !reason.includes(finding) && paint(DIM, wrap(finding, width, indent)),
+      news && paint(DIM, wrap(news, width, indent)),
     );
   return [paint(BOLD, "Checks"), ...lines.flatMap(entry)];
 }
@@ -94,7 +94,7 @@ export function renderTerminal(card: Card, { color = false, width }: TerminalOpt
       ...summary.alerts.map((alert) => wrap(alert, columns, indent, paint(YELLOW, "! ".padStart(indent)))),
     ],
     summary.brackets && section(summary.brackets, layout),
-    summary.checks.length > 0 && checks(summary.checks, reason, layout),
+    summary.checks.length > 0 && checks(summary.checks, layout),
     ...detailsOf(summary).map((part) => section(part, layout)),
     summary.scope.flatMap(({ title, text }) =>
       text ? [paint(DIM, wrap(text, columns, 13, `${title}:`.padEnd(13)))] : [],

@@ -54,10 +54,10 @@ function fromEvidence(card: Card, check: Check, evidence: Evidence): string {
 }
 
 /** What a check found, in plain sentences. */
-export function findingOf(card: Card, check: Check): string {
-  if (check.error !== undefined) return sentence(`It failed to run: ${check.error}`);
+export function findingOf(card: Card, check: Check): string[] {
+  if (check.error !== undefined) return [sentence(`It failed to run: ${check.error}`)];
   const sentences = [check.evidence && fromEvidence(card, check, check.evidence), check.summary];
-  return sentences.flatMap((text) => (text ? [sentence(text)] : [])).join(" ");
+  return sentences.flatMap((text) => (text ? [sentence(text)] : []));
 }
 
 function grounds(card: Card, checks: Check[]): string {

@@ -33,7 +33,7 @@ async function open(card, width) {
 
 const continuumCard = () =>
   cardOf({
-    queries: queriesOf(1, () => ({ continuum: { energy: around(0.01), gridEnergy: around(0.009) } })),
+    queries: queriesOf(1, () => ({ continuum: { energy: around(0.01), grid: around(0.009) } })),
     limits: { "relative-l2": 0.005 },
     exhibits: [exhibitOf(0, [24, 20, 12])],
   });

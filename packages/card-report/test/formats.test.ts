@@ -65,13 +65,17 @@ describe("the summary", () => {
     [0.1, "a finer grid would help more"],
     [1e-5, "a better model would help more"],
   ])("weighs a grid's part of %d against the model's", async (grid, advice) => {
-    const queries = queriesOf(5, () => ({ continuum: { energy: around(0.1), gridEnergy: around(grid) } }));
+    const queries = queriesOf(5, () => ({
+      continuum: { energy: around(0.1), model: around(0.002), grid: around(grid) },
+    }));
     expect(unwrapped(await cardOf({ queries }))).toContain(advice);
   });
 
   test("names the assumption that bars a continuum bound", async () => {
     const queries = queriesOf(2, () => ({ continuum: { unavailable: "Wall values jump at a corner" } }));
-    expect(unwrapped(await cardOf({ queries }))).toContain("no bound for all 2 queries. Wall values jump at a corner.");
+    expect(unwrapped(await cardOf({ queries }))).toContain(
+      "An assumption fails for all 2 queries. Wall values jump at a corner.",
+    );
   });
 
   test("does not repeat a decision that the checks do not give", async () => {

@@ -1,6 +1,6 @@
 import { bracketOf, quantityOf } from "./bracket.js";
 import { CALIBRATED_LIMITS } from "./decision.js";
-import { ERROR_BOUND, limitCheck } from "./limit-check.js";
+import { ERROR_BOUND, limitCheck, MARGINAL } from "./limit-check.js";
 import type { Plugin } from "./plugin.js";
 import type { Card, Check } from "./schema.js";
 
@@ -21,7 +21,15 @@ function guaranteedChecks(card: Card, measure: string): Check[] {
 function calibratedCheck(card: Card, name: string, critical?: boolean): Check {
   const limit = CALIBRATED_LIMITS.map((key) => card.limits[key]).find((value) => value !== undefined);
   const percent = card.measure !== "error";
-  return limitCheck(card, { name, quantity: "calibrated", basis: "statistical", limit, critical, percent });
+  return limitCheck(card, {
+    name,
+    quantity: "calibrated",
+    basis: "statistical",
+    limit,
+    critical,
+    percent,
+    summary: MARGINAL,
+  });
 }
 
 function errorChecks(card: Card): Check[] {

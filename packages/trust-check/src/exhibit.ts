@@ -28,8 +28,12 @@ interface Plane {
 }
 
 const MOST_PIXELS = 64;
-/** A positive field whose ends differ by more than this factor is unreadable on a linear scale. */
-const LOG_RANGE = 100;
+
+/** A positive field that spans decades, and that a linear scale would paint mostly in its lowest colour. */
+function needsLogScale(values: Float64Array, min: number, max: number): boolean {
+  const shown = values.filter((value) => !Number.isNaN(value));
+  return min > 0 && max > 100 * min && shown.filter((value) => value < max / 10).length > shown.length / 2;
+}
 
 function largestMagnitudeAt({ data }: Field, active?: Field): number {
   let at = 0;
@@ -80,7 +84,7 @@ function draw({ name, field, signed }: PictureInput, { start, across, up }: Plan
     max = Math.max(-min, max);
     min = 0 - max;
   }
-  const scale = signed ? "signed" : min > 0 && max > LOG_RANGE * min ? "log" : "linear";
+  const scale = signed ? "signed" : needsLogScale(values, min, max) ? "log" : "linear";
   // Halved, so that the difference of two huge values stays finite.
   const warp = scale === "log" ? Math.log : (value: number) => value / 2;
   const position = (value: number) => (max > min ? (warp(value) - warp(min)) / (warp(max) - warp(min)) : 0.5);

@@ -3,6 +3,7 @@ import type { Basis, Bracket, Card, Check, Evidence, Query, Status } from "./sch
 import { CardError } from "./validate.js";
 
 export const ERROR_BOUND = "error bound without ground truth";
+export const MARGINAL = "The claim is statistical and marginal, not per query.";
 
 /** The brackets that a check's evidence is about: its own, or one from each query. */
 export function bracketsOf({ bounds, quantity }: Pick<Evidence, "bounds" | "quantity">, queries: Query[]): Bracket[] {
@@ -79,5 +80,12 @@ export function errorBoundCheck({ bounds, basis, limit, passRate = 1, name = ERR
     toBracket({ lower: Math.max(bound?.lower ?? 0, 0), upper: bound?.upper }),
   );
   const { status, evidence } = judge({ quantity: "error", limit, passRate, bounds: brackets }, []);
-  return { name, basis, status, critical: limit !== undefined, evidence };
+  return {
+    name,
+    basis,
+    status,
+    critical: limit !== undefined,
+    ...(basis === "statistical" && { summary: MARGINAL }),
+    evidence,
+  };
 }

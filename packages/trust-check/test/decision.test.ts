@@ -92,6 +92,7 @@ describe("the decision", () => {
   test("a statistical bound approves only when accepted", () => {
     const checks = [errorBoundCheck({ bounds: [{ upper: 0.04 }], basis: "statistical", limit: 0.05 })];
     expect(createCard({ checks }).decision).toBe("REVIEW");
+    expect(checks[0].summary).toContain("marginal, not per query");
     expect(passesGate(createCard({ checks }))).toBe(false);
     expect(createCard({ checks, acceptStatistical: true }).decision).toBe("APPROVED");
   });

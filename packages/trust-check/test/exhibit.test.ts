@@ -25,6 +25,11 @@ test("a high contrast gets a log scale", () => {
   expect([axes, pictures[0].scale, levels(pictures[0])]).toEqual([["x"], "log", [1, 128, 255]]);
 });
 
+test("a smooth field that nears zero at a wall stays linear", () => {
+  const field = { shape: [5], data: [1e-4, 0.7, 1, 0.7, 1e-4] };
+  expect(createExhibit(0, [{ name: "u", field }]).pictures[0].scale).toBe("linear");
+});
+
 test("fields of different shapes are refused", () => {
   const inputs = [[2], [1, 2]].map((shape) => ({ name: "u", field: { shape, data: [1, 2] } }));
   expect(() => createExhibit(0, inputs)).toThrow("2, 1 x 2");

@@ -17,7 +17,7 @@ interface Bar {
   open?: boolean;
 }
 
-const MOST_BARS = 160;
+const MOST_BARS = 250;
 const MOST_LABELLED = 12;
 const LEGEND: Record<Status, string> = {
   supports: "within the limit",
@@ -136,7 +136,9 @@ function bracketChart(card: Card, quantity: Quantity, evidence?: Evidence): Char
   return {
     title: quantity.label,
     caption: present(
-      calibrated ? "A bar ends at a query's calibrated bound." : "A bar is a bracket; its dark edge is the upper end.",
+      calibrated
+        ? "A bar ends at a query's calibrated bound. One that is refuted, out of range or withdrawn decides nothing."
+        : "A bar is a bracket; its dark edge is the upper end.",
       total > MOST_BARS && `Here each spans up to ${countQueries(bars[0].to)}.`,
       bars.some((bar) => bar.open) && "A bar with no dark edge has no finite upper end.",
     ).join(" "),

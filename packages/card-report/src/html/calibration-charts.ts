@@ -57,7 +57,7 @@ function boundsChart(card: Card, against: string): Chart | undefined {
     svgOf({
       width,
       height: 300,
-      marginTop: 26,
+      marginTop: 32,
       x: { ...axis.options, label: "calibrated bound", labelAnchor: "center", labelArrow: false },
       y: { ...axis.options, label: printable(quantityNamed(card, against).label), labelArrow: false },
       marks: [
@@ -89,6 +89,7 @@ function coverageChart(coverage: Coverage): Chart {
   const { lower, upper, target, needed, total, status } = coverage;
   const color = COLORS[status === "holds" ? "supports" : status === "BROKEN" ? "contradicts" : "inconclusive"];
   const threshold = needed / total;
+  const band = { y1: 0.34, y2: 0.64, fill: color };
   const label = (text: string, x: number, options: Plot.TextOptions) =>
     Plot.text([text], { x, textAnchor: x > 0.5 ? "end" : "start", dx: x > 0.5 ? -6 : 6, ...options });
 
@@ -109,26 +110,14 @@ function coverageChart(coverage: Coverage): Chart {
       y: { domain: [0, 1], axis: null },
       marks: [
         Plot.rect([0], { x1: 0, x2: threshold, y1: 0, y2: 1, fill: "#f1f3f6" }),
-        Plot.rect([0], {
-          x1: lower,
-          x2: upper,
-          y1: 0.38,
-          y2: 0.62,
-          fill: color,
-          fillOpacity: 0.45,
-          stroke: color,
-          strokeWidth: 2,
-        }),
+        Plot.rect([0], { ...band, x1: 0, x2: lower }),
+        Plot.rect([0], { ...band, x1: lower, x2: upper, fillOpacity: 0.35 }),
         Plot.ruleX([target], REFERENCE_LINE),
-        label(`target ${coverageTarget(coverage)}`, target, { y: 0.88 }),
-        label(coverageRange(coverage), upper > 0.5 ? Math.min(upper, target) : lower, {
-          y: 0.22,
-          fill: color,
-          fontWeight: 600,
-        }),
+        label(`target ${coverageTarget(coverage)}`, target, { y: 1, dy: -8 }),
+        label(`${coverageRange(coverage)} covered`, 0, { y: 0.76, fill: color, fontWeight: 600 }),
       ],
     });
-  const caption = "The batch's coverage lies within the bar. A bar wholly in the grey is improbably low: BROKEN.";
+  const caption = "Dark is proven covered, pale undecided. A bar that ends in the grey is improbably short: BROKEN.";
   return { title: "coverage against its target", caption, legend: [], draw };
 }
 

@@ -20,8 +20,10 @@ export function continuumCharts(card: Card): Chart[] {
   const draw = (width: number) =>
     svgOf({
       width,
-      height: 160,
-      marginLeft: 112,
+      height: 150,
+      marginTop: 8,
+      marginBottom: 28,
+      marginLeft: 118,
       x: { ...options, ...(options.type === "linear" && { ticks: width / 130 }) },
       y: { domain: bars.map(({ label }) => label), label: null, tickSize: 0, padding: 0.35 },
       marks: [

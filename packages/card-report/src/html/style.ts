@@ -62,6 +62,7 @@ th, td { padding: 6px 14px 6px 0; border-bottom: 1px solid #eceff3; text-align: 
   table { font-size: 14px; }
   .many tr { display: block; padding: 6px 0; border-bottom: 1px solid #eceff3; }
   .many td { display: grid; grid-template-columns: 1fr 1fr; justify-items: start; gap: 8px; padding: 1px 0; border: 0; }
+  .many td:first-child { font-weight: 600; }
   .many td::before { content: attr(data-label); color: #566173; }
 }
 @page { margin: 14mm; }
