@@ -65,7 +65,7 @@ export function meshOf({ shape, widths, k, sides, active: mask }: Problem): Mesh
       weights[i] += along[i];
       along[i] *= geometry[i];
       stiffness += along[i];
-      slowest = Math.max(slowest, volumes[i] / along[i]);
+      if (volumes[i] > slowest * along[i]) slowest = volumes[i] / along[i];
     }
     return along;
   });

@@ -5,14 +5,17 @@ import { add, get, mul, splat, sub } from "../lanes";
 const POINT: usize = 32;
 const COMPLEX: usize = 16;
 
+/** @inline */
 function real(point: usize): v128 {
   return get(point);
 }
 
+/** @inline */
 function imaginary(point: usize): v128 {
   return v128.load(point, 16);
 }
 
+/** @inline */
 function putPoint(point: usize, re: v128, im: v128): void {
   v128.store(point, re);
   v128.store(point, im, 16);

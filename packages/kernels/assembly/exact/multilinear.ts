@@ -1,11 +1,12 @@
 // Exact integrals of products of multilinear fields and Raviart-Thomas flows on a lattice of boxes.
 import { add, get, mul, ratio, splat, sub, total } from "../lanes";
 
+/** @inline */
 function plusTimes(sum: v128, a: v128, b: v128): v128 {
   return add(sum, mul(a, b));
 }
 
-/** The field at the far end of an edge, plus `near` times the field at its near end. */
+/** The field at the far end of an edge, plus `near` times the field at its near end. @inline */
 function edge(at: usize, along: usize, near: v128): v128 {
   return plusTimes(get(at + along), near, get(at));
 }
@@ -61,10 +62,12 @@ export function multilinearProduct(
   return total(sum);
 }
 
+/** @inline */
 function sumOfFour(a: v128, b: v128, c: v128, d: v128): v128 {
   return add(add(a, b), add(c, d));
 }
 
+/** @inline */
 function gapOfPairs(a: v128, b: v128, c: v128, d: v128): v128 {
   return sub(add(a, b), add(c, d));
 }

@@ -4,6 +4,7 @@ import { add, div, get, mul, splat, sub, total } from "../lanes";
 
 const POINT: usize = 32;
 
+/** @inline */
 function pair(first: usize, second: usize): v128 {
   return v128.load64_lane(second, v128.load64_zero(first), 1);
 }
@@ -38,7 +39,7 @@ export function sinePack(
   }
 }
 
-/** Writes the two modes `low` and `high` of two lines, whose rows lie `row` bytes apart. */
+/** Writes the two modes `low` and `high` of two lines, whose rows lie `row` bytes apart. @inline */
 function putModes(at: usize, row: usize, low: v128, high: v128): void {
   v128.store(at, v128.shuffle<f64>(low, high, 0, 2));
   v128.store(at + row, v128.shuffle<f64>(low, high, 1, 3));
