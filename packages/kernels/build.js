@@ -13,12 +13,19 @@ const FLAGS = "-O3 --noAssert --runtime stub --enable simd --importMemory --noEx
 const prepare = (source, real) =>
   source.replace(/@inline\s*\*\//g, "*/ @inline").replace("type Real = f64", `type Real = ${real}`);
 
+// An inlined function's constant flags must be folded first, or the optimiser merges its variants back into one loop.
+const specialise = (module) => module.runPasses(["ssa-nomerge", "precompute-propagate", "remove-unused-brs", "vacuum"]);
+
 async function compile({ name, entries, real }) {
   const files = new Map();
-  const { error, stderr } = await asc.main([...entries, ...FLAGS.split(" "), "--outFile", "out.wasm"], {
-    readFile: (path) => (path.startsWith("assembly/") ? prepare(readFileSync(path, "utf8"), real) : null),
-    writeFile: (path, contents) => files.set(path, contents),
-  });
+  const { error, stderr } = await asc.main(
+    [...entries, ...FLAGS.split(" "), "--outFile", "out.wasm", ...(process.env.NAMES ? ["--debug"] : [])],
+    {
+      readFile: (path) => (path.startsWith("assembly/") ? prepare(readFileSync(path, "utf8"), real) : null),
+      transforms: [{ afterCompile: specialise }],
+      writeFile: (path, contents) => files.set(path, contents),
+    },
+  );
   if (error) throw new Error(`${name}: ${error.message}\n${stderr}`);
   const binary = files.get("out.wasm");
   const signatures = [...files.get("out.d.ts").matchAll(/export function (.*;)/g)].map((match) => `  ${match[1]}`);

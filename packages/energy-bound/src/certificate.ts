@@ -32,8 +32,7 @@ export function certify(network: Network, refinement: Refinement, reach: Reach):
   const { f64 } = workspace;
   const [cost, leftByReach, leftSquared, exposure] = [f64[0], f64[1], f64[2], f64[3]];
 
-  let smallestVolume = 1;
-  for (const axis of problem.operator.geometry.axes) smallestVolume *= axis.narrowest;
+  const { smallestVolume } = problem.operator.geometry;
   const leftBySpan = (rootAbove(leftSquared, gamma) * reach.span) / Math.sqrt(smallestVolume);
   const rounding = residualError(sizes, gamma);
   const unbalanced =

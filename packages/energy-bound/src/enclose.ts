@@ -92,13 +92,14 @@ export function encloseError(problem: Problem, u: Field, options: EncloseOptions
   let brackets!: Brackets;
   const certificate = tighten(network, refinement, {
     maxSteps,
+    needsReach: !goal.isEnergyOnly,
     wouldDo: (eta: number, reach: Reach): boolean => {
       latest ??= goal.isEnergyOnly ? NO_SURVEY : survey();
       const guess = { ...latest, gain: refinement.gained, gainMass: 0 };
       return goal.isMet(allBrackets({ known, survey: guess, eta, rounding: 0, reach, gamma }));
     },
     accepts: ({ eta, rounding }: Certificate, reach: Reach): boolean => {
-      if (reach !== network.reach) startRounding = residualError(network.residual(start, r, reach), gamma);
+      if (reach.cells !== network.reach.cells) startRounding = residualError(network.residual(start, r, reach), gamma);
       latest = survey();
       evidence = { known, survey: latest, eta, rounding: rounding + startRounding, reach, gamma };
       brackets = allBrackets(evidence);

@@ -74,5 +74,6 @@ export function requireEntries(
 export function snapshot(name: string, value: Value, shape: number[]): Value {
   if (typeof value === "number") return value;
   requireShape(name, value, shape);
-  return { shape, data: value.data.slice() };
+  const { data } = value;
+  return { shape, data: data instanceof Float32Array ? new Float32Array(data) : new Float64Array(data) };
 }

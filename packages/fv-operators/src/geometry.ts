@@ -40,6 +40,7 @@ export interface Wall {
 export interface Geometry {
   shape: number[];
   cells: number;
+  smallestVolume: number;
   layout: Layout;
   axes: Axis[];
   walls: Wall[];
@@ -115,7 +116,8 @@ export function geometryOf(givenShape: readonly number[], grid: Grid | undefined
   requireGrid(shape, grid);
   const axes = shape.map((_, axis) => axisOf(shape, axis, grid, layout));
   const walls = Array.from({ length: 2 * shape.length }, (_, side) => wallOf(side, shape, axes, layout));
-  const geometry = { shape, cells: cellCount(shape), layout, axes, walls };
+  const smallestVolume = axes.reduce((product, axis) => product * axis.narrowest, 1);
+  const geometry = { shape, cells: cellCount(shape), smallestVolume, layout, axes, walls };
   if (!graded) recent = { geometry, size: size && [...size] };
   return geometry;
 }

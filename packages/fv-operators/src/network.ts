@@ -75,7 +75,9 @@ export class Network {
     return this.keep("ground", () => {
       const { sink, links } = this.conductances;
       const ground = this.reserveCells();
-      this.workspace.exact.multiply(ground, sink, this.workspace.uniform(1), this.cells);
+      const start = ground / 8;
+      if (sink % 2 === 1) this.workspace.f64.fill(0, start, start + this.cells);
+      else this.workspace.f64.copyWithin(start, sink / 8, sink / 8 + this.cells);
       this.workspace.exact.gatherGround(links.address, links.count, ground);
       return ground;
     });

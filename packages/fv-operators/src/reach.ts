@@ -24,8 +24,7 @@ export function reachAlongLines(network: Network): Reach | undefined {
   const { problem, workspace, conductances } = network;
   const { geometry, roles } = problem.operator;
   if (roles?.inactive.length) return undefined;
-  const { axes, walls, layout } = geometry;
-  const smallestVolume = axes.reduce((product, axis) => product * axis.narrowest, 1);
+  const { axes, walls, layout, smallestVolume } = geometry;
   let eigenvalue = least(problem.reaction);
   let conductance = eigenvalue * smallestVolume;
   for (let axis = 0; axis < axes.length; axis++) {

@@ -1,4 +1,5 @@
 // One SIMD vector of Real. The build compiles the multigrid twice, and the second time makes this f32.
+// Hot loops are written as do-while: V8 hoists nothing out of a loop that might not run.
 export type Real = f64;
 
 export const SIZE: usize = sizeof<Real>();
@@ -67,6 +68,11 @@ export function ratio(a: v128, b: v128): v128 {
 /** A mask of the lanes in the first `bytes` bytes. @inline */
 export function leading(bytes: i32): v128 {
   return i32x4.lt_s(i32x4(0, 4, 8, 12), i32x4.splat(bytes));
+}
+
+/** Each lane's predecessor in memory, for f64. @inline */
+export function behind(previous: v128, current: v128): v128 {
+  return f64x2.shuffle(previous, current, 1, 2);
 }
 
 /** The sum of the lanes. @inline */

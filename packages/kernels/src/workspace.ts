@@ -10,6 +10,8 @@ const PAGE = 65_536;
 const MAX_PAGES = 65_535;
 /** Below this address lie the kernels' reports and their static data. */
 const HEAP_START = PAGE;
+/** Where the first free address is kept; see assembly/host.ts. */
+const TOP = 256;
 
 /** WebAssembly's 4 GiB are used up. */
 export class WorkspaceFullError extends Error {
@@ -26,16 +28,29 @@ export class Workspace {
   /** The whole memory. Both views are replaced when it grows, so never keep one across a `reserve`. */
   f64: Float64Array;
   u32: Uint32Array;
-  /** The first free address. Setting it back frees all that was reserved since. */
-  top = HEAP_START;
   readonly #memory = new WebAssembly.Memory({ initial: 16, maximum: MAX_PAGES });
   readonly #multigrid: Partial<Record<Precision, MultigridKernels>> = {};
 
   constructor() {
     this.f64 = new Float64Array(this.#memory.buffer);
     this.u32 = new Uint32Array(this.#memory.buffer);
+    this.reset();
     this.exact = this.#instantiate(exact.binary);
-    this.f64.set((globalThis as { TUNE?: number[] }).TUNE ?? [2, 0.56, 1.39, 0.04, 1.2, 1, 1, 4, 8, 0.8, 0], 64);
+    this.f64.set(
+      (globalThis as { TUNE?: number[] }).TUNE ?? [
+        1, 0.56, 1.39, 0.13, 1.2, 1.5, 1, 4, 8, 0.9, 1e9, 0.04, 3, 0.53, 0.84, 2.0,
+      ],
+      64,
+    );
+  }
+
+  /** The first free address. Setting it back frees all that was reserved since. */
+  get top(): number {
+    return this.u32[TOP / 4];
+  }
+
+  set top(address: number) {
+    this.u32[TOP / 4] = address;
   }
 
   multigrid(precision: Precision): MultigridKernels {
@@ -92,7 +107,7 @@ export class Workspace {
     const text = atob(binary);
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const host = { reserve: (size: number): number => this.reserve(size >>> 0) };
+    const host = { grow: (size: number): void => this.#grow(this.top + (size >>> 0)) };
     const imports = { env: { memory: this.#memory }, host };
     return new WebAssembly.Instance(new WebAssembly.Module(bytes), imports).exports as Kernels;
   }

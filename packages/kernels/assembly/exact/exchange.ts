@@ -8,13 +8,15 @@ export function exchange(links: usize, linkCount: usize, u: usize, supply: usize
   const zero = splat(0);
   let entering = zero;
   let leaving = zero;
-  for (let i: usize = 0; i < count * 8; i += VECTOR) {
+  let i: usize = 0;
+  do {
     let given = get(spreadStart(supply) + (i & spreadMask(supply)));
     if (i + 8 === count * 8) given = v128.and(given, leading(8));
     const sunk = mul(get(spreadStart(sink) + (i & spreadMask(sink))), get(u + i));
     entering = add(entering, add(larger(given, zero), larger(sub(zero, sunk), zero)));
     leaving = add(leaving, add(larger(sub(zero, given), zero), larger(sunk, zero)));
-  }
+    i += VECTOR;
+  } while (i < count * 8);
   let inflow = total(entering);
   let outflow = total(leaving);
   for (let i: usize = 0; i < linkCount; i++) {

@@ -8,11 +8,11 @@ function conductance(harmonic: bool, area: v128, ka: v128, kb: v128, halfA: v128
   return div(mul(area, add(ka, kb)), mul(splat(2), add(halfA, halfB)));
 }
 
-/** Fills one axis's faces. w0, w1, w2 hold the cell widths, and `halves` this axis's centre-to-face distances. */
-export function lowerFaces(
+/** @inline */
+function fill(
   address: usize,
   axis: i32,
-  harmonic: i32,
+  harmonic: bool,
   k: usize,
   w0: usize,
   w1: usize,
@@ -33,10 +33,12 @@ export function lowerFaces(
       start += row;
       if (axis === 2) {
         const area = splat(load<f64>(w0 + i0 * 8) * load<f64>(w1 + i1 * 8));
-        for (let j: usize = 0; j < row; j += VECTOR) {
+        let j: usize = 0;
+        do {
           const half = halves + j;
-          put(out + j, conductance(harmonic > 0, area, get(here + j), get(here + j + 8), get(half), get(half + 8)));
-        }
+          put(out + j, conductance(harmonic, area, get(here + j), get(here + j + 8), get(half), get(half + 8)));
+          j += VECTOR;
+        } while (j < row);
         store<f64>(out + row - 8, 0);
       } else if (position === last) {
         for (let j: usize = 0; j < row; j += VECTOR) put(out + j, splat(0));
@@ -44,14 +46,31 @@ export function lowerFaces(
         const depth = splat(load<f64>(axis === 0 ? w1 + i1 * 8 : w0 + i0 * 8));
         const halfA = splat(load<f64>(halves + position * 8));
         const halfB = splat(load<f64>(halves + position * 8 + 8));
-        for (let j: usize = 0; j < row; j += VECTOR) {
+        let j: usize = 0;
+        do {
           const area = mul(depth, get(w2 + j));
-          put(out + j, conductance(harmonic > 0, area, get(here + j), get(here + j + step), halfA, halfB));
-        }
+          put(out + j, conductance(harmonic, area, get(here + j), get(here + j + step), halfA, halfB));
+          j += VECTOR;
+        } while (j < row);
       }
     }
   }
   store<f64>(t + start, 0);
+}
+
+/** Fills one axis's faces. w0, w1, w2 hold the cell widths, and `halves` this axis's centre-to-face distances. */
+export function lowerFaces(
+  address: usize,
+  axis: i32,
+  harmonic: i32,
+  k: usize,
+  w0: usize,
+  w1: usize,
+  w2: usize,
+  halves: usize,
+): void {
+  if (harmonic) fill(address, axis, true, k, w0, w1, w2, halves);
+  else fill(address, axis, false, k, w0, w1, w2, halves);
 }
 
 export function lowerVolumes(address: usize, w0: usize, w1: usize, w2: usize, volumes: usize): void {

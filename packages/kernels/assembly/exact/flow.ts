@@ -1,13 +1,12 @@
 // Checks a flow that is meant to carry s away. Nothing is assumed of it: what it leaves behind is measured.
 import { report } from "../host";
-import { abs, add, get, mul, splat, sub, total, VECTOR } from "../lanes";
+import { abs, add, behind, get, mul, splat, sub, total, VECTOR } from "../lanes";
 import { Lattice, latticeAt } from "../lattice";
 import { spreadMask, spreadStart } from "../spread";
 
-/** Two entries of an array of f64 or f32, by their offset in an array of f64. @inline */
-function drop(wide: bool, drops: usize, offset: usize, scale: v128): v128 {
-  if (wide) return mul(get(drops + offset), scale);
-  return mul(f64x2.promote_low_f32x4(v128.load64_zero(drops + <usize>(<isize>offset >> 1))), scale);
+/** Two entries of an array of f64 or f32. @inline */
+function drop(wide: bool, address: usize, scale: v128): v128 {
+  return mul(wide ? get(address) : f64x2.promote_low_f32x4(v128.load64_zero(address)), scale);
 }
 
 /** @inline */
@@ -34,26 +33,30 @@ function weigh(
   const reachMask = spreadMask(reach);
   const reaches = spreadStart(reach);
   const scale = splat(factor);
+  let previous = splat(0);
   let cost = splat(0);
   let left = splat(0);
   let leftSquared = splat(0);
   let exposure = splat(0);
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
-    const drop2 = drop(wide, d2, i, scale);
-    const drop1 = drop(wide, d1, i, scale);
-    const dropG = drop(wide, dg, i, scale);
+  let i: usize = 0;
+  do {
+    const j = wide ? i : i >> 1;
+    const drop2 = drop(wide, d2 + j, scale);
+    const drop1 = drop(wide, d1 + j, scale);
+    const dropG = drop(wide, dg + j, scale);
     const flow2 = mul(get(t2 + i), drop2);
     const flow1 = mul(get(t1 + i), drop1);
     const flowG = mul(get(ground + i), dropG);
-    const net2 = sub(flow2, mul(get(t2 + i - 8), drop(wide, d2, i - 8, scale)));
-    const net1 = sub(flow1, mul(get(t1 + i - s1), drop(wide, d1, i - s1, scale)));
+    const net2 = sub(flow2, behind(previous, flow2));
+    previous = flow2;
+    const net1 = sub(flow1, mul(get(t1 + i - s1), drop(wide, d1 + j - (wide ? s1 : s1 >> 1), scale)));
     let outflow = add(add(net2, net1), flowG);
     let size = add(add(abs(net2), abs(net1)), abs(flowG));
     let work = add(add(mul(flow2, drop2), mul(flow1, drop1)), mul(flowG, dropG));
     if (solid) {
-      const drop0 = drop(wide, d0, i, scale);
+      const drop0 = drop(wide, d0 + j, scale);
       const flow0 = mul(get(t0 + i), drop0);
-      const net0 = sub(flow0, mul(get(t0 + i - s0), drop(wide, d0, i - s0, scale)));
+      const net0 = sub(flow0, mul(get(t0 + i - s0), drop(wide, d0 + j - (wide ? s0 : s0 >> 1), scale)));
       outflow = add(outflow, net0);
       size = add(size, abs(net0));
       work = add(work, mul(flow0, drop0));
@@ -64,7 +67,8 @@ function weigh(
     left = add(left, mul(imbalance, weight));
     leftSquared = add(leftSquared, mul(imbalance, imbalance));
     exposure = add(exposure, mul(size, weight));
-  }
+    i += VECTOR;
+  } while (i < bytes);
   report(0, total(cost));
   report(1, total(left));
   report(2, total(leftSquared));

@@ -1,13 +1,17 @@
 // r = b - K u, from jumps. docs/mathematics.md bounds the rounding of exactly these operations.
 import { report } from "../host";
-import { abs, add, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
+import { abs, add, behind, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
 import { Lattice, latticeAt } from "../lattice";
 import { linkAt } from "../link";
 import { spreadAt, spreadMask, spreadStart } from "../spread";
 
-/** Both cells of a face compute its flow from the same operands, so rounding never unbalances it. @inline */
+/**
+ * Both cells of a face use the same computed flow, so rounding never unbalances it.
+ * `plain` means no sink, and the same reach everywhere. @inline
+ */
 function throughFaces(
   solid: bool,
+  plain: bool,
   lattice: Lattice,
   u: usize,
   supply: usize,
@@ -27,21 +31,29 @@ function throughFaces(
   const supplies = spreadStart(supply);
   const sinks = spreadStart(sink);
   const reaches = spreadStart(reach);
+  let previous = splat(0);
   let energy = splat(0);
   let exposure = splat(0);
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
+  let i: usize = 0;
+  do {
     const here = get(u + i);
     const jump2 = sub(here, get(u + i + 8));
     const jump1 = sub(here, get(u + i + s1));
     const flow2 = mul(get(t2 + i), jump2);
     const flow1 = mul(get(t1 + i), jump1);
-    const net2 = add(flow2, mul(get(t2 + i - 8), sub(here, get(u + i - 8))));
+    const net2 = sub(flow2, behind(previous, flow2));
+    previous = flow2;
     const net1 = add(flow1, mul(get(t1 + i - s1), sub(here, get(u + i - s1))));
-    const sunk = mul(get(sinks + (i & sinkMask)), here);
     const given = get(supplies + (i & supplyMask));
-    let outflow = add(add(net2, net1), sunk);
-    let size = add(add(abs(net2), abs(net1)), add(abs(sunk), abs(given)));
-    let work = add(add(mul(flow2, jump2), mul(flow1, jump1)), mul(sunk, here));
+    let outflow = add(net2, net1);
+    let size = add(add(abs(net2), abs(net1)), abs(given));
+    let work = add(mul(flow2, jump2), mul(flow1, jump1));
+    if (!plain) {
+      const sunk = mul(get(sinks + (i & sinkMask)), here);
+      outflow = add(outflow, sunk);
+      size = add(size, abs(sunk));
+      work = add(work, mul(sunk, here));
+    }
     if (solid) {
       const jump0 = sub(here, get(u + i + s0));
       const flow0 = mul(get(t0 + i), jump0);
@@ -52,11 +64,12 @@ function throughFaces(
     }
     put(r + i, sub(given, outflow));
     energy = add(energy, work);
-    exposure = add(exposure, mul(size, get(reaches + (i & reachMask))));
-  }
+    exposure = add(exposure, plain ? size : mul(size, get(reaches + (i & reachMask))));
+    i += VECTOR;
+  } while (i < bytes);
   store<f64>(r + bytes, 0);
   report(0, total(energy));
-  report(1, total(exposure));
+  report(1, total(exposure) * (plain ? spreadAt(reach, 0) : 1));
 }
 
 /**
@@ -74,8 +87,12 @@ export function residual(
   r: usize,
 ): void {
   const lattice = latticeAt(address);
-  if (lattice.n0 > 1) throughFaces(true, lattice, u, supply, sink, reach, r);
-  else throughFaces(false, lattice, u, supply, sink, reach, r);
+  const plain = !spreadMask(sink) && spreadAt(sink, 0) === 0 && !spreadMask(reach);
+  if (lattice.n0 > 1) {
+    if (plain) throughFaces(true, true, lattice, u, supply, sink, reach, r);
+    else throughFaces(true, false, lattice, u, supply, sink, reach, r);
+  } else if (plain) throughFaces(false, true, lattice, u, supply, sink, reach, r);
+  else throughFaces(false, false, lattice, u, supply, sink, reach, r);
   let energy = load<f64>(0);
   let exposure = load<f64>(8);
   for (let i: usize = 0; i < linkCount; i++) {

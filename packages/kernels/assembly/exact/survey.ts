@@ -19,7 +19,8 @@ export function survey(u: usize, w: usize, r: usize, s: usize, volume: usize, co
   let peak = none;
   let gain = splat(0);
   let mass = splat(0);
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
+  let i: usize = 0;
+  do {
     let weight = get(volumes + (i & volumeMask));
     if (i + VECTOR > bytes) weight = v128.and(weight, leading(8));
     const field = get(w + i);
@@ -33,7 +34,8 @@ export function survey(u: usize, w: usize, r: usize, s: usize, volume: usize, co
     peak = larger(peak, v128.bitselect(field, none, positive(weight)));
     gain = add(gain, term);
     mass = add(mass, abs(term));
-  }
+    i += VECTOR;
+  } while (i < bytes);
   report(0, total(change));
   report(1, total(square));
   report(2, total(sum));

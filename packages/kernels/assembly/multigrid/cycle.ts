@@ -32,19 +32,29 @@ export function cycle(level: Level): void {
     cycle(level.coarser);
     spreadPairs(level, level.coarser.x, 0, x);
   } else {
-    const spare = level.drop1;
     const pre = <i32>tune(0);
-    if (pre === 2) {
-      relaxFromZero(level, x, <Real>tune(1));
-      relax(level, x, work, <Real>tune(2));
-    } else relaxFromZero(level, work, <Real>tune(9));
-    residual(level, work, x);
-    restrict(level, x);
+    const post = <i32>tune(12);
+    let a = x;
+    let b = work;
+    relaxFromZero(level, a, <Real>tune(pre === 1 ? 9 : pre === 2 ? 1 : 13));
+    for (let k = 1; k < pre; k++) {
+      relax(level, a, b, <Real>tune(pre === 2 ? 2 : 13 + k));
+      const t = a;
+      a = b;
+      b = t;
+    }
+    residual(level, a, b);
+    restrict(level, b);
     cycle(level.coarser);
-    if (level.axis < 0) spreadAggregates(level, level.coarser.x, work, x);
-    else spreadPairs(level, level.coarser.x, work, x);
-    relax(level, x, work, <Real>tune(2));
-    relax(level, work, x, <Real>tune(1));
+    if (level.axis < 0) spreadAggregates(level, level.coarser.x, a, b);
+    else spreadPairs(level, level.coarser.x, a, b);
+    for (let k = post - 1; k >= 0; k--) {
+      relax(level, b, a, <Real>tune(post === 1 ? 9 : post === 2 ? 1 + k : 13 + k));
+      const t = a;
+      a = b;
+      b = t;
+    }
+    if (b !== x) memory.copy(x, b, level.bytes);
   }
 }
 

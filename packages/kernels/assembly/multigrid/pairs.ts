@@ -18,6 +18,7 @@ import {
   VECTOR,
 } from "../lanes";
 import { Level } from "./level";
+import { tune } from "./tune";
 
 enum Job {
   Sum,
@@ -117,14 +118,25 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
   const coarseNear = strideOf(next, near);
   const coarseFar = strideOf(next, far);
   const coarseAlong = strideOf(next, axis);
+  const ground = level.ground;
+  const dropsAlong = dropsOf(level, axis);
+  const dropsNear = dropsOf(level, near);
+  const dropsFar = dropsOf(level, far);
+  const dropsGround = level.dropGround;
+  const coarseDropsAlong = dropsOf(next, axis);
+  const coarseDropsNear = dropsOf(next, near);
+  const coarseDropsFar = dropsOf(next, far);
+  const coarseDropsGround = next.dropGround;
   let weak = splat(0);
   let start: usize = 0;
   let left = size;
-  for (let coarseStart: usize = 0; coarseStart < coarseBytes; coarseStart += run) {
+  let coarseStart: usize = 0;
+  do {
     const gap = woven || left > 1 ? stride : 0;
     // The run's last vector goes first, so that what it spills into b's run is written over.
     let j = woven ? 0 : tail;
-    for (let done: usize = 0; done <= tail; done += VECTOR) {
+    let done: usize = 0;
+    do {
       const a = start + (woven ? 2 * j : j);
       const c = coarseStart + j;
       const present = woven ? leading(<i32>((size >> 1) * SIZE - j)) : i32x4.splat(gap ? -1 : 0);
@@ -138,45 +150,51 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
         const x = get(coarse + c);
         putPair(woven, fine + a, gap, add(first(woven, onto + a), x), add(second(woven, onto + a, gap, present), x));
       } else if (job === Job.Ground) {
-        // What only one of the two has is reached through half of the link between them.
+        // What only one of the two has is reached through half of the link between them, which at most halves it.
         const ga = first(woven, fine + a);
         const gb = second(woven, fine + a, gap, present);
         const half = mul(add(scale, scale), first(woven, t + a));
         const excess = abs(sub(ga, gb));
         const shared = smaller(ga, gb);
-        put(coarse + c, add(add(shared, shared), v128.bitselect(inSeries(excess, half), excess, positive(half))));
+        const reached = larger(inSeries(excess, half), mul(excess, splat(0.5)));
+        put(coarse + c, add(add(shared, shared), v128.bitselect(reached, excess, positive(half))));
       } else if (job === Job.Inspect) {
-        const ground = level.effectiveGround + a;
-        const viaGround = inSeries(first(woven, ground), second(woven, ground, gap, present));
+        const grounds = level.effectiveGround + a;
+        const viaGround = inSeries(first(woven, grounds), second(woven, grounds, gap, present));
         const link = add(mul(scale, first(woven, t + a)), viaGround);
         const inverseA = first(woven, fine + a);
         const inverseB = second(woven, fine + a, gap, present);
         const alive = v128.and(positive(smaller(inverseA, inverseB)), leading(<i32>(run - j)));
-        weak = v128.or(weak, v128.and(alive, v128.lt<Real>(mul(link, larger(inverseA, inverseB)), splat(WEAK_PAIR))));
+        weak = v128.or(
+          weak,
+          v128.and(alive, v128.lt<Real>(mul(link, larger(inverseA, inverseB)), splat(<Real>tune(11)))),
+        );
       } else {
         // Every link that leaves the pair keeps its coarse drop. What a is then left with crosses to b,
         // directly or by way of ground, in proportion to the two conductances.
-        const along = dropsOf(next, axis) + c;
-        const toGround = get(next.dropGround + c);
-        const ga = first(woven, level.ground + a);
-        const gb = second(woven, level.ground + a, gap, present);
+        const along = coarseDropsAlong + c;
+        const toGround = get(coarseDropsGround + c);
+        const ga = first(woven, ground + a);
+        const gb = second(woven, ground + a, gap, present);
         let out = sub(mul(ga, toGround), mul(first(woven, t + a - stride), get(along - coarseAlong)));
-        const dropNear = dropsOf(level, near) + a;
-        out = add(out, crosswise(woven, tNear + a, strideNear, dropNear, gap, dropsOf(next, near) + c, coarseNear));
+        const dropNear = dropsNear + a;
+        out = add(out, crosswise(woven, tNear + a, strideNear, dropNear, gap, coarseDropsNear + c, coarseNear));
         if (hasFar) {
-          const dropFar = dropsOf(level, far) + a;
-          out = add(out, crosswise(woven, tFar + a, strideFar, dropFar, gap, dropsOf(next, far) + c, coarseFar));
+          const dropFar = dropsFar + a;
+          out = add(out, crosswise(woven, tFar + a, strideFar, dropFar, gap, coarseDropsFar + c, coarseFar));
         }
         const both = add(add(ga, gb), splat(SIZE === 8 ? <Real>1e-100 : <Real>1e-15));
         const unit = ratio(sub(first(woven, fine + a), out), add(mul(first(woven, t + a), both), mul(ga, gb)));
-        putPair(woven, dropsOf(level, axis) + a, gap, mul(unit, both), get(along));
-        putPair(woven, level.dropGround + a, gap, add(toGround, mul(unit, gb)), sub(toGround, mul(unit, ga)));
+        putPair(woven, dropsAlong + a, gap, mul(unit, both), get(along));
+        putPair(woven, dropsGround + a, gap, add(toGround, mul(unit, gb)), sub(toGround, mul(unit, ga)));
       }
       j = woven ? j + VECTOR : done;
-    }
+      done += VECTOR;
+    } while (done <= tail);
     start += woven ? size * SIZE : stride + gap;
     left = left > 2 ? left - 2 : size;
-  }
+    coarseStart += run;
+  } while (coarseStart < coarseBytes);
   return v128.any_true(weak);
 }
 

@@ -6,10 +6,12 @@ enum Step {
   Apply,
   Residual,
   Relax,
+  Invert,
 }
 
-/** The flow out through one axis's two faces. Jumps keep a constant exact, whatever the contrast. @inline */
-function outflow(t: usize, x: usize, stride: usize, here: v128): v128 {
+/** The flow out through one axis's two faces; jumps keep a constant exact at any contrast. @inline */
+function outflow(step: Step, t: usize, x: usize, stride: usize, here: v128): v128 {
+  if (step === Step.Invert) return add(get(t), get(t - stride));
   return add(mul(get(t), sub(here, get(x + stride))), mul(get(t - stride), sub(here, get(x - stride))));
 }
 
@@ -28,15 +30,21 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
   const inverse = level.inverse;
   const omega = splat(weight);
   const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
-    const here = get(x + i);
-    let kx = add(mul(scale2, outflow(t2 + i, x + i, SIZE, here)), mul(scale1, outflow(t1 + i, x + i, s1, here)));
-    if (solid) kx = add(kx, mul(scale0, outflow(t0 + i, x + i, s0, here)));
+  let i: usize = 0;
+  do {
+    const here = step === Step.Invert ? splat(1) : get(x + i);
+    let kx = add(
+      mul(scale2, outflow(step, t2 + i, x + i, SIZE, here)),
+      mul(scale1, outflow(step, t1 + i, x + i, s1, here)),
+    );
+    if (solid) kx = add(kx, mul(scale0, outflow(step, t0 + i, x + i, s0, here)));
     kx = add(kx, mul(get(ground + i), here));
     if (step === Step.Apply) put(out + i, kx);
+    else if (step === Step.Invert) put(out + i, ratio(splat(1), kx));
     else if (step === Step.Residual) put(out + i, sub(get(rhs + i), kx));
     else put(out + i, add(here, mul(mul(omega, get(inverse + i)), sub(get(rhs + i), kx))));
-  }
+    i += VECTOR;
+  } while (i < bytes);
 }
 
 /** @inline */
@@ -63,23 +71,14 @@ export function relaxFromZero(level: Level, out: usize, weight: Real): void {
   const rhs = level.rhs;
   const inverse = level.inverse;
   const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) put(out + i, mul(mul(splat(weight), get(inverse + i)), get(rhs + i)));
-}
-
-/** @inline */
-function bothFaces(t: usize, stride: usize, scale: Real): v128 {
-  return mul(splat(scale), add(get(t), get(t - stride)));
+  let i: usize = 0;
+  do {
+    put(out + i, mul(mul(splat(weight), get(inverse + i)), get(rhs + i)));
+    i += VECTOR;
+  } while (i < bytes);
 }
 
 export function invertDiagonal(level: Level): void {
-  const inverse = level.vector();
-  const s0 = level.stride0 * SIZE;
-  const s1 = level.stride1 * SIZE;
-  const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
-    let diagonal = add(bothFaces(level.t2 + i, SIZE, level.scale2), bothFaces(level.t1 + i, s1, level.scale1));
-    if (s0) diagonal = add(diagonal, bothFaces(level.t0 + i, s0, level.scale0));
-    put(inverse + i, ratio(splat(1), add(diagonal, get(level.effectiveGround + i))));
-  }
-  level.inverse = inverse;
+  level.inverse = level.vector();
+  sweepLevel(Step.Invert, level, 0, level.inverse, 0);
 }

@@ -7,7 +7,8 @@ export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
   const scale = f64x2.splat(factor);
   const bytes = level.bytes;
   let sum = splat(0);
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
+  let i: usize = 0;
+  do {
     const from = x + i * (8 / SIZE);
     let value = f64x2.mul(get(from), scale);
     if (SIZE === 4) {
@@ -16,17 +17,20 @@ export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
     }
     put(out + i, value);
     sum = add(sum, value);
-  }
+    i += VECTOR;
+  } while (i < bytes);
   return total(sum);
 }
 
 export function largestSize(x: usize, count: usize): f64 {
   let even = f64x2.splat(0);
   let odd = even;
-  for (let i: usize = 0; i < count * 8; i += 2 * VECTOR) {
+  let i: usize = 0;
+  do {
     even = f64x2.pmax(even, f64x2.abs(get(x + i)));
     odd = f64x2.pmax(odd, f64x2.abs(get(x + i + VECTOR)));
-  }
+    i += 2 * VECTOR;
+  } while (i < count * 8);
   even = f64x2.pmax(even, odd);
   return max(f64x2.extract_lane(even, 0), f64x2.extract_lane(even, 1));
 }
@@ -36,7 +40,8 @@ export function advance(level: Level, from: usize, p: usize, factor: f64, to: us
   const scale = f64x2.splat(factor);
   const inverse = level.inverse;
   const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) {
+  let i: usize = 0;
+  do {
     const step = v128.and(get(p + i), positive(get(inverse + i)));
     const at = i * (8 / SIZE);
     put(to + at, f64x2.add(get(from + at), f64x2.mul(scale, SIZE === 4 ? f64x2.promote_low_f32x4(step) : step)));
@@ -44,7 +49,8 @@ export function advance(level: Level, from: usize, p: usize, factor: f64, to: us
       const high = f64x2.promote_low_f32x4(f64x2.shuffle(step, step, 1, 1));
       put(to + at + VECTOR, f64x2.add(get(from + at + VECTOR), f64x2.mul(scale, high)));
     }
-  }
+    i += VECTOR;
+  } while (i < bytes);
 }
 
 /** Summed in blocks, since a long sum in f32 stops growing. */
@@ -68,5 +74,9 @@ export function dot(level: Level, a: usize, b: usize): f64 {
 export function combine(level: Level, a: usize, factor: f64, b: usize, out: usize): void {
   const scale = splat(<Real>factor);
   const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) put(out + i, add(get(a + i), mul(scale, get(b + i))));
+  let i: usize = 0;
+  do {
+    put(out + i, add(get(a + i), mul(scale, get(b + i))));
+    i += VECTOR;
+  } while (i < bytes);
 }
