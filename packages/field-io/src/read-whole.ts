@@ -38,10 +38,11 @@ export async function readNumbers(
   const { label, channel } = open.ref;
   const shape = shapeOf(open.array.axes).slice(0, channel === undefined ? undefined : -1);
   if (shape.filter((length) => length > 1).length > 1) {
-    const keys = open.file?.keys.includes("") && open.file.listKeys();
-    open.file?.close();
-    if (open.file?.unlessGrid) throw new FileError(open.file.unlessGrid);
-    const remedy = keys ? `Name a column, as in ${label}:NAME. It has: ${keys}.` : "Save them as a vector.";
+    const { file } = open;
+    file?.close();
+    if (file?.unlessGrid) throw new FileError(file.unlessGrid);
+    const columns = file?.format === "delimited text" ? file.listKeys() || `0 to ${shape[1] - 1}` : undefined;
+    const remedy = columns ? `Name a column, as in ${label}:COLUMN. It has: ${columns}.` : "Save them as a vector.";
     throw new FileError(`${label} has shape ${showShape(shape)}, but one number a query is needed. ${remedy}`);
   }
   const { source, field } = await readAll(open, "", []);

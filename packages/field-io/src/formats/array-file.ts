@@ -80,9 +80,9 @@ export class ArrayFile {
 
   /** Without a key: the file's only array. */
   async find(key?: string): Promise<StoredArray | Unreadable> {
-    const { arrays, alias } = this.contents;
+    const { arrays, lookUp } = this.contents;
     const wanted = key ?? (arrays.size === 1 ? this.keys[0] : "");
-    const open = arrays.get(wanted) ?? arrays.get(alias?.(wanted) ?? wanted);
+    const open = arrays.get(wanted) ?? lookUp?.(wanted);
     if (!open) throw this.#keyError(key);
     const array = await open(key ? `${this.file.label}:${excerpt(key)}` : this.file.label);
     if ("bytes" in array) this.#opened.push(array);
@@ -111,7 +111,10 @@ export class ArrayFile {
     const { label } = this.file;
     const named = this.keys.find((name) => name !== "");
     if (this.keys.length === 0) return new FileError(`${label} holds no arrays.`);
-    if (named === undefined) return new FileError(`${label} holds one array, with no name. Leave out ":${key}".`);
+    if (named === undefined) {
+      const orNumber = this.format === "delimited text" ? ", or give a column's number, counted from 0" : "";
+      return new FileError(`${label} holds one array, with no name. Leave out ":${key}"${orNumber}.`);
+    }
     if (key !== undefined) return new FileError(`${label} has no "${key}". It holds: ${this.listKeys()}.`);
     return new FileError(
       `${label} holds several arrays: ${this.listKeys()}. Name one, as in ${label}:${excerpt(named)}.`,

@@ -147,6 +147,6 @@ export async function hdf5Contents(file: InputFile, matlab: boolean): Promise<Co
     close();
     throw error;
   }
-  const alias = (key: string): string => (matlab ? key.replaceAll(".", "/") : key.replace(/^\/+/, ""));
-  return { format: matlab ? "MAT v7.3" : "HDF5", arrays, alias, close };
+  const lookUp: Contents["lookUp"] = (key) => arrays.get(matlab ? key.replaceAll(".", "/") : key.replace(/^\/+/, ""));
+  return { format: matlab ? "MAT v7.3" : "HDF5", arrays, lookUp, close };
 }

@@ -153,5 +153,5 @@ export async function mat5Contents(file: InputFile): Promise<Contents> {
     }
     at += 8 + size;
   }
-  return { format: "MAT v5", arrays, alias: (key) => key.replaceAll(".", "/") };
+  return { format: "MAT v5", arrays, lookUp: (key) => arrays.get(key.replaceAll(".", "/")) };
 }

@@ -26,12 +26,15 @@ export interface Unreadable {
   unreadable: string;
 }
 
+/** Reads no more than a header. */
+export type Opener = (label: string) => Promise<StoredArray | Unreadable>;
+
 export interface Contents {
   format: string;
-  /** By key. A file's only array may have the key "". Opening reads no more than a header. */
-  arrays: Map<string, (label: string) => Promise<StoredArray | Unreadable>>;
-  /** The key that this other spelling stands for. */
-  alias?(key: string): string | undefined;
+  /** By key. A file's only array may have the key "". */
+  arrays: Map<string, Opener>;
+  /** Looks up a key that is not listed, such as another spelling of one that is. */
+  lookUp?(key: string): Opener | undefined;
   /** Why the file is ambiguous, unless it is read on a grid of two or more axes. */
   unlessGrid?: string;
   close?(): void;

@@ -5,6 +5,7 @@ import { memoryBytes, readBuffer } from "../bytes/bytes.js";
 import type { InputFile } from "../bytes/input-file.js";
 import { openZipMember, type ZipMember } from "../bytes/zip.js";
 import { findDtype } from "../dtypes.js";
+import { product } from "../field.js";
 import { corrupt, excerpt, FileError } from "../file-error.js";
 import { LIMITS } from "../limits.js";
 import { numpyTypeName } from "./npy.js";
@@ -14,6 +15,8 @@ import {
   isCount,
   isShape,
   type StoredArray,
+  shapeOf,
+  spanOf,
   storedArray,
   type Unreadable,
 } from "./stored-array.js";
@@ -35,6 +38,8 @@ const STORAGE_TYPES = new Map(
   }).map(([name, type]) => [`torch.${name}Storage`, type]),
 );
 const MAX_DEPTH = 32;
+/** Past this, a small storage could claim to be an array that takes hours to go through. */
+const MAX_OVERLAP = 1000;
 
 /** What the pickle asked to be built, with the arguments and state that it gave. */
 class Call {
@@ -153,6 +158,9 @@ export async function torchContents(
       return { typeName, shape, unreadable: "is a lazily negated view. Save tensor.resolve_neg() instead." };
     }
     const axes = shape.map((length, i) => ({ length, step: steps[i] }));
+    if (product(shapeOf(axes.filter(({ step }) => step > 0))) > MAX_OVERLAP * spanOf(axes)) {
+      return { typeName, shape, unreadable: "is a view whose values overlap. Save tensor.contiguous() instead." };
+    }
     const start = offset * (findDtype(typeName)?.size ?? 0);
     return storedArray(label, await openZipMember(file, member, label), { typeName, bigEndian, axes, start });
   }

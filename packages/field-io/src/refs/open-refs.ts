@@ -1,5 +1,5 @@
 import type { Checksums } from "../bytes/bytes.js";
-import { product } from "../field.js";
+import { product, sameShape } from "../field.js";
 import { FileError } from "../file-error.js";
 import { shapeOf } from "../formats/stored-array.js";
 import { type Grid, possibleLayouts, requireUsable } from "./layout.js";
@@ -65,12 +65,15 @@ function agreeOnShape(opened: Opened[]): { shape: number[]; because: string } {
   const candidates = readings.toSorted((a, b) => Number(isNumber(a)) - Number(isNumber(b)));
   const fitsAll = ({ shape }: { shape: number[] }): boolean =>
     opened.every(({ open, grid, side }) => fittingLayout(open, grid, without(shape, side)));
+  const isEveryField = (option: { shape: number[] }): boolean =>
+    fitsAll(option) && readings.every((options) => options.some(({ shape }) => sameShape(shape, option.shape)));
   const first = candidates.find((options) => options.length > 0);
   if (!first) {
     if (fields.length > 0) throw tooFewAxes(fields[0].name, fields[0].open, fields[0].grid);
     throw new FileError("No array gives the grid's shape. Give one of the fields as a file.");
   }
-  const { shape, name, layout } = (isNumber(first) ? candidates.flat() : first).find(fitsAll) ?? first[0];
+  const options = isNumber(first) ? candidates.flat() : first;
+  const { shape, name, layout } = options.find(isEveryField) ?? options.find(fitsAll) ?? first[0];
   const { open, grid } = fields[readings.findIndex((options) => options.some((option) => option.layout === layout))];
   requireUsable(name, open.array, layout, grid);
   return { shape, because: `${name} has` };

@@ -3,7 +3,7 @@ import { memoryBytes } from "../bytes/bytes.js";
 import type { InputFile } from "../bytes/input-file.js";
 import { bytesOf } from "../field.js";
 import { excerpt, FileError } from "../file-error.js";
-import { type Contents, type StoredArray, storedArray, type Unreadable } from "../formats/stored-array.js";
+import { type Contents, type Opener, type StoredArray, storedArray, type Unreadable } from "../formats/stored-array.js";
 import { LIMITS } from "../limits.js";
 import { type Column, type Columns, notationOf, parseColumns } from "./columns.js";
 import { type Rows, readRows } from "./rows.js";
@@ -106,18 +106,22 @@ export async function textContents(file: InputFile): Promise<Contents> {
 
   const [from, to] = fieldColumns(parsed, table.header);
   const arrays: Contents["arrays"] = new Map([["", async (label) => arrayOf(label, parsed, from, to, false)]]);
-  const names = table.header?.slice(0, parsed.columns.length) ?? Array.from({ length: to }, (_, i) => String(i));
-  for (const [i, name] of names.entries()) {
-    if (name === "") continue;
-    const repeated = arrays.has(name);
-    arrays.set(name, async (label) => {
-      if (!repeated) return arrayOf(label, parsed, i, i + 1, true);
-      return { typeName: "text", shape: [parsed.rows], unreadable: "names several columns. Rename all but one." };
-    });
-  }
-  const alias = (key: string): string | undefined => {
+  const names = table.header?.slice(0, parsed.columns.length) ?? [];
+  const column =
+    (i: number): Opener =>
+    async (label) =>
+      arrayOf(label, parsed, i, i + 1, true);
+  const several: Opener = async () => ({
+    typeName: "text",
+    shape: [parsed.rows],
+    unreadable: "names several columns. Rename all but one.",
+  });
+  for (const [i, name] of names.entries()) if (name !== "") arrays.set(name, arrays.has(name) ? several : column(i));
+
+  const lookUp = (key: string): Opener | undefined => {
     const alike = names.filter((name) => folded(name) === folded(key));
-    return (alike.length === 1 ? alike[0] : /^\d+$/.test(key) && names[Number(key)]) || undefined;
+    if (alike.length > 0) return alike.length === 1 ? arrays.get(alike[0]) : several;
+    return /^\d+$/.test(key) && Number(key) < to ? column(Number(key)) : undefined;
   };
-  return { format: "delimited text", arrays, alias, unlessGrid };
+  return { format: "delimited text", arrays, lookUp, unlessGrid };
 }

@@ -6,7 +6,7 @@ export interface Notation {
   grouped: boolean;
 }
 
-const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$/;
+const PLAIN = { ".": /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$/, ",": /^[-+]?\d+(?:,\d+)?(?:[eE][-+]?\d+)?$/ };
 const SPELLED = /^([-+\u2212]?)([.,]?\d[\d.,'\u2019 \u00a0\u202f]*)(?:[eEdD]([-+\u2212]?\d+))?(%?)$/;
 const DIGITS = {
   ".": {
@@ -26,7 +26,7 @@ export const BOOLEAN = /^(true|false)$/i;
 
 /** The value of a trimmed cell: NaN when it is marked as missing, and undefined when it is no number. */
 function parseAs(cell: string, { decimalMark, grouped }: Notation): number | undefined {
-  if (decimalMark === "." && PLAIN.test(cell)) return Number(cell);
+  if (PLAIN[decimalMark].test(cell)) return Number(decimalMark === "." ? cell : cell.replace(",", "."));
   const parts = SPELLED.exec(cell.replace(/\s%$/, "%"));
   if (!parts) {
     if (BOOLEAN.test(cell)) return Number(cell.length === "true".length);
@@ -42,6 +42,7 @@ function parseAs(cell: string, { decimalMark, grouped }: Notation): number | und
   return Number(`${sign.replace("\u2212", "-")}${whole.replace(/\D/g, "")}.${fraction}e${power}`);
 }
 
+const ENOUGH_VOTES = 10_000;
 const POINT: Notation = { decimalMark: ".", grouped: true };
 const COMMA: Notation = { decimalMark: ",", grouped: true };
 
@@ -55,7 +56,7 @@ export function parseCell(cell: string, notation: Notation): number | undefined 
 
 /** In either notation. A blank is not a number. */
 export function looksNumeric(cell: string): boolean {
-  return cell !== "" && (parseAs(cell, POINT) !== undefined || parseAs(cell, COMMA) !== undefined);
+  return cell !== "" && (parseAs(cell, POINT) ?? parseAs(cell, COMMA)) !== undefined;
 }
 
 /**
@@ -72,8 +73,8 @@ export function findNotation(cells: Iterable<string>): Notation | { ambiguous: s
     if (point && comma && cell.includes(",")) ambiguous ??= cell;
     if (point === comma) continue;
     const mark = point ? "." : ",";
-    votes[mark]++;
     grouped[mark] ||= cell.includes(point ? "," : ".");
+    if (++votes[mark] === ENOUGH_VOTES) break;
   }
   if (ambiguous && votes["."] + votes[","] === 0) return { ambiguous };
   const decimalMark = votes[","] > votes["."] ? "," : ".";

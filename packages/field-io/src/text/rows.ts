@@ -25,6 +25,8 @@ const QUOTED = /"[^"]*"/g;
 const SAMPLE_LINES = 200;
 const SAMPLE_WIDTH = 2000;
 
+const hasContent = (text: string): boolean => /[^\s,;|"]/.test(text);
+
 function split(line: string, delimiter: Delimiter): string[] {
   if (delimiter === "") return [line.trim()];
   if (delimiter === " ") return line.trim().split(/[ \t]+/);
@@ -63,7 +65,7 @@ async function quotedRows(label: string, lines: string[], delimiter: Delimiter):
       ltrim: delimiter === "," || delimiter === ";",
       on_record(record: string[], { lines: line }) {
         const cells = record.map((cell) => cell.trim()).filter((cell) => cell !== "" || delimiter !== " ");
-        rows.push({ line, cells: () => cells });
+        if (cells.some(hasContent)) rows.push({ line, cells: () => cells });
         return null;
       },
     });
@@ -75,16 +77,18 @@ async function quotedRows(label: string, lines: string[], delimiter: Delimiter):
 
 /** Leaves out comments and rows with nothing in them. `delimiter` overrides the one that would be found. */
 export async function readRows(label: string, text: string, delimiter?: Delimiter): Promise<Rows> {
-  const all = text.split(/\r*\n|\r/);
+  const all = text.split(/\r{0,2}\n|\r/);
   // Excel's "sep=;" line says nothing that the rows do not.
   const lines = all.map((line) => (COMMENT.test(line) || /^"?sep=.{1,2}$/i.test(line) ? "" : line));
-  const hasContent = (line: string): boolean => /[^\s,;|"]/.test(line);
   const used = delimiter ?? findDelimiter(lines.filter(hasContent));
   const rowOf = (line: string, index: number): Row => ({ line: index + 1, cells: () => split(line, used) });
 
-  const rows = lines.some((line) => line.includes('"'))
-    ? (await quotedRows(label, lines, used)).filter((row) => row.cells().some(hasContent))
-    : lines.flatMap((line, index) => (hasContent(line) ? rowOf(line, index) : []));
+  // Splitting is several times faster than a CSV parser, and often only the header has quotes.
+  const quoted = lines.findLastIndex((line) => line.includes('"')) + 1;
+  const rows = quoted > 0 ? await quotedRows(label, lines.slice(0, quoted), used) : [];
+  for (let index = quoted; index < lines.length; index++) {
+    if (hasContent(lines[index])) rows.push(rowOf(lines[index], index));
+  }
   const comments = all
     .slice(0, rows[0]?.line ?? 0)
     .flatMap((line, index) => (COMMENT.test(line) ? rowOf(line.replace(COMMENT, ""), index) : []));

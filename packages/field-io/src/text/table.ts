@@ -15,11 +15,12 @@ export interface Table {
 
 /** The rows from which the layout is judged. */
 const MARGIN = 200;
-const SUMMARY = /^(grand total|totals?|sum|mean|average|avg|median|std|min|max)\W*$/i;
-const CAPTION = /\p{L}.*:$/u;
+const SUMMARY = /^(grand total|totals?|sum|mean|average|avg|median|std)\W*$/i;
+const EXTREME = /^(min|max)(imum)?\W*$/i;
+const CAPTION = /^\p{L}.*:$/u;
 const UNIT = /^(|[[(].*[\])]|[-:=]+)$/;
 /** A number with a slip in it, which must be reported, never skipped as a title. */
-const MISTYPED = /^([-+]?\d*[.,]\d+[^.,/-]*|#[A-Z/0]+[!?])$/;
+const MISTYPED = /^([-+]?\d*[.,]\d[^.,/-]*|#[A-Z/0]+[!?])$/;
 
 const isNumber = (cell: string): boolean => looksNumeric(cell) || MISTYPED.test(cell);
 const isText = (cell: string): boolean => cell !== "" && !isNumber(cell);
@@ -84,11 +85,19 @@ function findFirstRow(head: string[][], pattern: Pattern): number {
   return isNumberedHeader(head[first], rest) ? first + 1 : first;
 }
 
-function isFooter(cells: string[], pattern: Pattern): boolean {
-  if (SUMMARY.test(cells.find(Boolean) ?? "")) return true;
-  // A labelled row whose numbers are all missing is still a row.
-  const labelled = pattern.holdsNumbers.includes(false) && cells.length >= pattern.width && filled(cells) > 1;
-  return !isData(cells, pattern) && (!labelled || CAPTION.test(cells[0]));
+function findEnd(rows: Row[], first: number, pattern: Pattern): number {
+  const opensWith = (word: RegExp, cells: string[]): boolean => word.test(cells.find(Boolean) ?? "");
+  const summarised = rows.slice(-8).some((row) => opensWith(SUMMARY, row.cells()));
+  const isFooter = (cells: string[]): boolean => {
+    // Away from a total or a mean, "max" may well name a case.
+    if (summarised && (opensWith(SUMMARY, cells) || opensWith(EXTREME, cells))) return true;
+    // A labelled row whose numbers are all missing is still a row.
+    const labelled = pattern.holdsNumbers.includes(false) && cells.length >= pattern.width;
+    return !isData(cells, pattern) && (!labelled || /:(\s|$)/.test(cells[0]));
+  };
+  let end = rows.length;
+  while (end > first + 1 && isFooter(rows[end - 1].cells())) end--;
+  return end;
 }
 
 /** The last line above the data that names every column, or all but that of the row numbers. */
@@ -106,8 +115,7 @@ export function findTable(label: string, { rows, comments }: Rows): Table {
   const head = rows.slice(0, MARGIN).map((row) => row.cells());
   const pattern = findPattern(label, head);
   const first = findFirstRow(head, pattern);
-  let end = rows.length;
-  while (end > first + 1 && isFooter(rows[end - 1].cells(), pattern)) end--;
+  const end = findEnd(rows, first, pattern);
   const body = head.slice(first, end);
   const lastComment = comments.slice(-1).map((row) => row.cells());
   const header = findHeader([...lastComment, ...head.slice(0, first)], body, pattern);

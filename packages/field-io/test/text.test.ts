@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import { listArrays, openRef, readArray, readNumbers } from "../src/index.js";
+import { scratchFolder } from "./make-files.js";
+
+const { save } = scratchFolder();
+const field = async (text) => {
+  const { shape, data } = await readArray(save("field.csv", text));
+  return { shape, data: [...data] };
+};
+const column = async (text, key = "") => [...(await readNumbers(`${save("columns.csv", text)}:${key}`)).values];
+
+describe("a field", () => {
+  test.each(
+    Object.entries({
+      commas: "1.5,-2,1250.75\n0.004,5,6.25\n",
+      blanks: "  1.5  -2\t1250.75\n4e-3 5 6.25",
+      "commas and blanks": "1.5, -2, 1250.75\n.004, +5, 6.25\n",
+      "tabs, a byte order mark and CRLF": "\ufeff1.5\t-2\t1250.75\r\n0.004\t5\t6.25\r\n",
+      "old Mac line ends": "1.5,-2,1250.75\r0.004,5,6.25\r",
+      "decimal commas": "1,5;-2;1250,75\n0,004;5;6,25\n",
+      "decimal commas and blanks": "1,5 -2 1250,75\n0,004 5 6,25\n",
+      "quoted decimal commas": '"1,5",-2,"1250,75"\n"0,004",5,"6,25"\n',
+      "both marks": "1,5;-2;1250,75\n0,004;5;6.25\n",
+      "thousands points": "1,5;-2;1.250,75\n0,004;5;6,25\n",
+      "thousands commas": '1.5,-2,"1,250.75"\n0.004,5,6.25\n',
+      "thousands blanks": "1,5;\u22122;1\u00a0250,75\n0,004;5;6,25\n",
+      "Fortran exponents": "1.5D+00 -2.0D+00 1.25075D+03\n4.0D-03 5.0D+00 6.25D+00\n",
+      comments: "# k in m/s\n% run 3\n1.5 -2 1250.75\n# middle\n0.004 5 6.25\n",
+      "a title and empty rows": "Run 3;;\n;;\n1,5;-2;1250,75\n\n0,004;5;6,25\n;;\n",
+      "a title with a number": "Run 3\n1.5 -2 1250.75\n0.004 5 6.25\nend of file\n",
+      "export details": "sep=,\nRows:,2\nsamples,1\na,b,c\n1.5,-2,1250.75\n0.004,5,6.25\n",
+      "margins of empty columns": ",1.5,-2,1250.75,\n,0.004,5,6.25,\n",
+      "pandas' header and index": ",0,1,2\n0,1.5,-2,1250.75\n1,0.004,5,6.25\n",
+      "pandas' header": "0,1,2\n1.5,-2,1250.75\n0.004,5,6.25\n",
+      "R's write.csv": '"","V1","V2","V3"\n"1",1.5,-2,1250.75\n"2",0.004,5,6.25\n',
+      "R's write.table": '"V1" "V2" "V3"\n"1" 1.5 -2 1250.75\n"2" 0.004 5 6.25\n',
+      "named rows and a total": "row,a,b,c\nfirst,1.5,-2,1250.75\nsecond,0.004,5,6.25\nTotal,1.504,3,1257\n",
+      "a Markdown table": "| a | b | c |\n|---|---|---|\n| 1.5 | -2 | 1250.75 |\n| 0.004 | 5 | 6.25 |\n",
+    }),
+  )("with %s", async (_, text) => {
+    expect(await field(text)).toEqual({ shape: [2, 3], data: [1.5, -2, 1250.75, 0.004, 5, 6.25] });
+  });
+
+  test("whole numbers that happen to count are data", async () => {
+    expect(await field("0,1,2\n3,4,5\n")).toEqual({ shape: [2, 3], data: [0, 1, 2, 3, 4, 5] });
+    expect(await field("3,12\n12,3\n")).toEqual({ shape: [2, 2], data: [3, 12, 12, 3] });
+  });
+
+  test("blanks are NaN, since they may be inactive cells", async () => {
+    expect(await field(",2,3\n4,nan,\n,-inf,9\n")).toEqual({
+      shape: [3, 3],
+      data: [NaN, 2, 3, 4, NaN, NaN, NaN, -Infinity, 9],
+    });
+  });
+
+  test("TRUE and FALSE are boolean", async () => {
+    const source = await openRef(save("mask.csv", "TRUE,false\nFalse,True\n"), { allowBoolean: true });
+    expect([source.boolean, ...(await source.sample(0)).data]).toEqual([true, 1, 0, 0, 1]);
+  });
+
+  test.each([
+    ["1 2 3\n4 5\n7 8 9\n", /line 2 has 2 values, but other lines have 3/],
+    ["1 2 3\n4 5 6\n7 8", /line 3 has 2 values/],
+    ["1,2,3\n4,5,6,7\n1,2,3\n1,2,3\n", /line 2 has 4 values/],
+    ["1.5x,2,3\n4,5,6\n", /"1.5x" in line 1, column 1/],
+    ["1,2,3\n4,5,6\nx,y,9\n", /"x" in line 3, column 1/],
+    ["#DIV/0!\n0.5\n0.7\n", /"#DIV\/0!" in line 1/],
+    ["1,234\t5,678\n2,345\t6,789\n", /"1,234" may mark decimals or thousands/],
+    ['a,"b\n1,2\n', /not valid CSV/],
+    ["a,b\n", /no rows of numbers/],
+    [Buffer.from("\ufeff1,2\n", "utf16le"), /UTF-16.*UTF-8/],
+  ])("refuses %j", async (text, message) => {
+    await expect(field(text)).rejects.toThrow(message);
+  });
+});
+
+describe("a column", () => {
+  test.each(
+    Object.entries({
+      plain: "residual,error\n0.5,0.03\n2,0.125\n",
+      "another case and blanks": "Residual , ERROR \n0.5,0.03\n2,0.125\n",
+      "text beside it": 'id,note,error\n1,"a, ""b""\nc",0.03\n2,2024-01-15,0.125\n',
+      "a title, groups and units": "Run 7\n\nin,out\nresidual,error\n-,-\n0.5,0.03\n2,0.125\n",
+      percentages: "residual;error\n0,5;3%\n2;12,5 %\n",
+      "numpy's header": "# residual error\n0.5 0.03\n2 0.125\n",
+      "a repeated header": "residual,error\n0.5,0.03\nresidual,error\n2,0.125\n",
+      "a mean below": "case,error\na,0.03\nb,0.125\nMean,0.0775\nMax,0.125\nSource: run 3,\n",
+      "cases called min and max": "case,error\nmin,0.03\nmax,0.125\n",
+      "an empty column beside it": "error,note\n0.03,\n0.125,\n",
+      "decimal commas alone": "error\n0,03\n0,125\n",
+    }),
+  )("%s", async (_, text) => {
+    expect(await column(text, "error")).toEqual([0.03, 0.125]);
+  });
+
+  test("by number, or as the only one", async () => {
+    expect(await column("0.5,0.03\n2,0.125\n", "1")).toEqual([0.03, 0.125]);
+    expect(await column("0,03\n0,125\n")).toEqual([0.03, 0.125]);
+    expect(await column(",error\n0,0.03\n1,0.125\n")).toEqual([0.03, 0.125]);
+    expect(await column("0.03 0.125")).toEqual([0.03, 0.125]);
+  });
+
+  test.each([
+    ["residual,error\n1,2\n", "loss", /no "loss". It holds: residual, error/],
+    ["residual,error\n1,2\n3,4\n", "", /Name a column.*residual, error/],
+    ["id,error\na,0.5\nb,\n", "error", /no value in line 3/],
+    ["error,error\n1,2\n", "error", /several columns/],
+    ["1,5\n2,25\n", "", /two numbers or one with a decimal comma/],
+    ["1,5\n2,25\n", "0", /two numbers or one with a decimal comma/],
+  ])("refuses %j:%s", async (text, key, message) => {
+    await expect(column(text, key)).rejects.toThrow(message);
+  });
+
+  test("each named one is listed with its range", async () => {
+    const { arrays } = await listArrays(save("list.csv", "a,b\n1,5.5\n2,-1\n"));
+    expect(arrays.map(({ key, shape, range }) => [key, shape, range.min, range.max])).toEqual([
+      ["", [2, 2], -1, 5.5],
+      ["a", [2], 1, 2],
+      ["b", [2], -1, 5.5],
+    ]);
+  });
+});
