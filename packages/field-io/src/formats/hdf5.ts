@@ -1,5 +1,5 @@
 // HDF5, and so NetCDF-4 and MAT v7.3, through h5wasm.
-import { Dataset, type Metadata, ready } from "h5wasm/node";
+import type { Dataset, Metadata, ready } from "h5wasm/node";
 import { type Box, Hdf5Bytes } from "../bytes/hdf5-bytes.js";
 import type { InputFile } from "../bytes/input-file.js";
 import { findDtype } from "../dtypes.js";
@@ -124,7 +124,9 @@ function openDataset(
 }
 
 export async function hdf5Contents(file: InputFile, matlab: boolean): Promise<Contents> {
-  const h5 = await ready;
+  // Imported here, so that a CommonJS bundle can leave this ES module outside.
+  const h5wasm = await import("h5wasm/node");
+  const h5 = await h5wasm.ready;
   // Without this, a failed read returns whatever was in memory.
   h5.activate_throwing_error_handler();
   const id = guarded(file.label, () => h5.open(file.path, h5.H5F_ACC_RDONLY, false, -1, -1));
@@ -139,7 +141,7 @@ export async function hdf5Contents(file: InputFile, matlab: boolean): Promise<Co
       for (const key of h5.get_names(id, "/", true)) {
         if ((matlab && key.startsWith("#")) || h5.get_type(id, key) !== h5.H5G_DATASET) continue;
         arrays.set(key, async (label) =>
-          guarded(label, () => openDataset(h5, file, new Dataset(id, key), matlab, label)),
+          guarded(label, () => openDataset(h5, file, new h5wasm.Dataset(id, key), matlab, label)),
         );
       }
     });
