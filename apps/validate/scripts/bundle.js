@@ -1,16 +1,32 @@
 // Bundles the command for a fast start: one script with V8's compiled code beside it, and the HTML report on its own.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = `${root}dist/bundle`;
 
+/** The folders of the third-party packages that were inlined. */
+const inlined = new Set();
+
 async function bundle(contents, options) {
   const common = { bundle: true, platform: "node", target: "node20", minifyWhitespace: true, write: false };
-  const { outputFiles } = await build({ stdin: { contents, resolveDir: root }, ...common, ...options });
+  const stdin = { contents, resolveDir: root };
+  const { outputFiles, metafile } = await build({ stdin, metafile: true, ...common, ...options });
+  for (const input of Object.keys(metafile.inputs)) {
+    const [place] = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input) ?? [];
+    if (place) inlined.add(place);
+  }
   return outputFiles[0].text;
+}
+
+function noticeOf(place) {
+  const { name, version, license } = JSON.parse(readFileSync(`${place}/package.json`, "utf8"));
+  const files = readdirSync(place).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${place}/${file}`, "utf8"))].join(
+    "\n\n",
+  );
 }
 
 const html = await bundle('export { renderHtml } from "@rb/card-report/html";', { format: "esm" });
@@ -33,6 +49,7 @@ rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder);
 cpSync(`${root}scripts/launcher`, folder, { recursive: true });
 writeFileSync(`${folder}/html.js`, html);
+writeFileSync(`${folder}/LICENSES.txt`, [...inlined].sort().map(noticeOf).join("\n----------\n\n"));
 // A script that comes from V8's cache has no import() of its own, so it borrows the launcher's.
 writeFileSync(`${folder}/command.cjs`, command.replace(/(?<![.\w])import\(/g, "importModule("));
 

@@ -19,6 +19,8 @@ function withPrediction() {
 test.each([
   ["YAML", "# a comment\nk: 2.5\nsource: 1e-3\nprediction: u.npy\n"],
   ["a byte-order mark and CRLF", "\ufeffk: 2.5\r\n\r\nsource: 1e-3\r\nprediction: u.npy\r\n"],
+  ["CR alone", "k: 2.5\rsource: 1e-3\rprediction: u.npy\r"],
+  ["comments in JSON", '// mine\n{ "k": 2.5, // W/m/K\n "source": 1e-3, "prediction": ".//u.npy" }'],
   ["JSON with tabs", JSON.stringify(clean, null, "\t")],
   ["a trailing comma", '{ "k": 2.5, "source": 1e-3, "prediction": "u.npy", }'],
   ["quoted numbers", '{ "k": "2.5", "source": "1e-3", "prediction": { "from": "u.npy", "scale": "1" } }'],
@@ -45,6 +47,7 @@ test.each([
   ["truth: { from: u.npy, stride: 0 }", "truth.stride must be a whole number of 1 or more"],
   ["schemaVersion: 2", "the only version"],
   ["k: 3", "line 3"],
+  ["source:\u00a02", "<no-break space>"],
   ["source: [", "not valid JSON or YAML"],
   ["source: &loop { from: u.npy, scale: *loop }", "contains itself"],
 ])("%s is refused with its place", async (line, words) => {

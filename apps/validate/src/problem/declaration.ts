@@ -3,11 +3,10 @@ import { type Ref, refFiles } from "@rb/field-io";
 import type { SideName } from "@rb/fv-operators";
 import { BadInputError, within } from "../bad-input.js";
 import { modelFiles } from "../model.js";
-import { decimal } from "../numbers.js";
 import type { ProblemOptions } from "../options.js";
 import type { Input } from "../provenance.js";
 import { checkKeys, parseText, readProblemFile } from "./file.js";
-import { AXES, dimensionOf, isField, mapValues, type ProblemKeys, type Value } from "./keys.js";
+import { AXES, dimensionOf, mapValues, type ProblemKeys } from "./keys.js";
 
 /** A problem file's path, or its keys. With neither, the options alone state the problem. */
 export type ProblemInput = string | ProblemKeys | undefined;
@@ -49,8 +48,7 @@ export function declareProblem(problem: ProblemInput, options: ProblemOptions, u
   const requests: Record<string, Request> = {};
   const template = mapValues(
     within(file ?? "the problem", () => complete(inUse)),
-    (given, name) => {
-      const value = withNumbers(given);
+    (value, name) => {
       if (typeof value === "number") return value;
       const [key, side] = name.split(".");
       requests[name] = {
@@ -92,14 +90,6 @@ function flagKeys(options: ProblemOptions): ProblemKeys {
     );
   }
   return flags;
-}
-
-/** Reads "2.5" as the number that it spells, also as a scale or an offset. */
-function withNumbers(value: Value): Value {
-  if (typeof value === "string") return decimal(value) ?? value;
-  if (typeof value === "number" || isField(value)) return value;
-  const { scale, offset } = value;
-  return { ...value, scale: scale && withNumbers(scale), offset: offset && withNumbers(offset) } as Ref;
 }
 
 function filesIn(keys: ProblemKeys, folder: string): string[] {

@@ -1,6 +1,7 @@
 import { parseDocument } from "yaml";
 import { BadInputError, messageOf, suggest, within } from "../bad-input.js";
 import { validate as matchesSchema } from "../generated/problem-validator.js";
+import { decimal } from "../numbers.js";
 import { readText } from "../text-file.js";
 import { isField, type ProblemKeys } from "./keys.js";
 
@@ -12,15 +13,28 @@ interface SchemaError {
   data: unknown;
 }
 
+const STARTS_AS_JSON = /^(\s*\/\/.*\n)*\s*\{/;
+const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|(?<=^|[\s,])\/\/.*/g;
+
 /** JSON is YAML, and the YAML parser also refuses a key that is given twice. */
-export function parseText(text: string): unknown {
-  const document = parseDocument(text, { merge: true });
+export function parseText(typed: string): unknown {
+  const lines = typed.split(/\r\n?|\n/);
+  const text = lines.join("\n");
+  const document = parseDocument(STARTS_AS_JSON.test(text) ? text.replace(STRING_OR_COMMENT, "$1") : text, {
+    merge: true,
+  });
+  const [fault] = document.errors;
+  if (fault) {
+    const line = lines[(fault.linePos?.[0].line ?? 1) - 1]
+      ?.trim()
+      .slice(0, 80)
+      .replaceAll("\u00a0", "<no-break space>");
+    throw new BadInputError(`not valid JSON or YAML: ${fault.message.split(/:?\n/)[0]}, near: ${line}`);
+  }
   try {
-    if (document.errors.length > 0) throw document.errors[0];
     return document.toJS();
   } catch (error) {
-    const [cause] = messageOf(error).split(/:?\n/);
-    throw new BadInputError(`not valid JSON or YAML: ${cause}`);
+    throw new BadInputError(`not valid YAML: ${messageOf(error)}`);
   }
 }
 
@@ -33,21 +47,23 @@ export function readProblemFile(path: string): ProblemKeys {
 }
 
 export function checkKeys(document: unknown): ProblemKeys {
-  if (!matchesSchema(withoutArrays(document))) {
+  const tidy = mapLeaves(document, (leaf) => (typeof leaf === "string" ? (decimal(leaf) ?? leaf) : leaf));
+  // An array in memory may stand wherever a file may.
+  if (!matchesSchema(mapLeaves(tidy, (leaf) => (isField(leaf) ? "array in memory" : leaf)))) {
     throw new BadInputError(explain((matchesSchema as unknown as { errors: SchemaError[] }).errors));
   }
-  const { $schema: _, schemaVersion: __, ...keys } = document as Record<string, unknown>;
+  const { $schema: _, schemaVersion: __, ...keys } = tidy as Record<string, unknown>;
   return keys;
 }
 
-/** An array in memory may stand wherever a file may. */
-function withoutArrays(value: unknown, depth = 0): unknown {
+/** A copy of plain data, without its undefined keys. */
+function mapLeaves(value: unknown, map: (leaf: unknown) => unknown, depth = 0): unknown {
   if (depth > 20) throw new BadInputError("a value contains itself, or is nested more than 20 deep");
-  if (Array.isArray(value)) return value.map((item) => withoutArrays(item, depth + 1));
-  if (isField(value)) return "array in memory";
-  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, map, depth + 1));
+  if (ArrayBuffer.isView(value)) throw new BadInputError("a typed array must be given as { shape, data }");
+  if (typeof value !== "object" || value === null || isField(value)) return map(value);
   const given = Object.entries(value).filter(([, item]) => item !== undefined);
-  return Object.fromEntries(given.map(([key, item]) => [key, withoutArrays(item, depth + 1)]));
+  return Object.fromEntries(given.map(([key, item]) => [key, mapLeaves(item, map, depth + 1)]));
 }
 
 function explain(errors: SchemaError[]): string {

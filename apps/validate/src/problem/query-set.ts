@@ -1,10 +1,11 @@
 import { openRefs, type Source } from "@rb/field-io";
+import { MAX_CELLS } from "@rb/fv-operators";
 import { BadInputError, isBadInput } from "../bad-input.js";
 import { fitRange, type Range, readChoice, readRange } from "../numbers.js";
 import type { ProblemOptions } from "../options.js";
 import type { Declaration } from "./declaration.js";
 import { dimensionOf } from "./keys.js";
-import { type Query, QueryReader, type ReadPlan, readBatch, valueIn } from "./reader.js";
+import { cellsOf, type Query, QueryReader, type ReadPlan, readBatch, valueIn } from "./reader.js";
 
 export type OpenFiles = Awaited<ReturnType<typeof openRefs>>;
 
@@ -39,6 +40,10 @@ export async function withQueries<T>(
   const sources: Record<string, Source> = {};
   let reader: QueryReader | undefined;
   try {
+    if (cellsOf(files.shape) > MAX_CELLS) {
+      const remedy = 'Check a coarser one, as with "stride".';
+      throw new BadInputError(`A grid may have ${MAX_CELLS} cells, but this is ${files.shape.join(" x ")}. ${remedy}`);
+    }
     const range = fitRange(asked, files.count);
     for (const [name, source] of Object.entries(files.sources)) {
       plan.labels[name] = source.label;
