@@ -137,7 +137,7 @@ describe("a heated wall of graded layers, with an inflow and a film", () => {
   });
 });
 
-test("on two-phase fields it holds a 16-fold finer solve, and tells the model's part from the grid's", () => {
+test("on two-phase fields it holds a 16-fold finer solve", () => {
   const n = 12;
   for (const [seed, high] of [
     [1, 12],
@@ -162,6 +162,30 @@ test("on two-phase fields it holds a 16-fold finer solve, and tells the model's 
       expect(ofSolution.energy.upper / ofZero.gridEnergy.upper).toBeCloseTo(1, 4);
     }
   }
+});
+
+test.each([1e3, 1e9])("at contrast %d, where strong cells touch at corners, the mean stays useful", (high) => {
+  const k = thresholdField(gaussianRandomField([32, 32], { seed: 2, tau: 9 }), { low: 1, high });
+  const { mean } = encloseContinuumError(
+    darcyProblem(k),
+    fieldOf([32, 32], () => 0),
+    { refinement: 4 },
+  );
+  expect(mean.lower).toBeGreaterThan(0.75 * mean.upper);
+});
+
+test("it holds where the field and the flow are exact but for rounding", () => {
+  // u = 3 x, from the wall values alone.
+  const boundary = { "x-": { value: 0 }, "x+": { value: 3 }, others: { inflow: 0 } };
+  const problem = createProblem({ shape: [2, 2], k: 0.1, source: 0, boundary });
+  const { energy, l2, mean } = encloseContinuumError(
+    problem,
+    fieldOf([2, 2], (i) => (i < 2 ? 0.75 : 2.25)),
+    { refinement: 7 },
+  );
+  expect([energy.lower, l2.lower]).toEqual([0, 0]);
+  expect(energy.upper).toBeLessThan(1e-5);
+  expectInside(mean, 1.5);
 });
 
 test("on random problems, the brackets from different refinements overlap and narrow", () => {

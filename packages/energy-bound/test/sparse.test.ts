@@ -47,6 +47,12 @@ test("a c just under the smallest eigenvalue is sharp for its mode, and one just
   expect(() => prepareSparseBound({ matrix, c: least * (1 + 1e-8) })).toThrow(/is false for c/);
 });
 
+test("a diagonally dominant difference is refused as soon as it is negative", () => {
+  const matrix = compress(square(3, (i, j) => (i === j ? 2 + i : 0)));
+  expect(prepareSparseBound({ matrix, c: 2 }).evaluate([1, 0, 0], [0, 0, 0]).relative).toBeCloseTo(1, 12);
+  expect(() => prepareSparseBound({ matrix, c: 2 + 1e-12 })).toThrow(/is false for c/);
+});
+
 test("it holds on random systems of whole numbers, whose errors are known exactly", () => {
   const entry = fc.constantFrom(0, 0, 0, 0, 0, 0, 1, -1, 3);
   const systems = fc.integer({ min: 1, max: 14 }).chain((size) => {

@@ -1,6 +1,7 @@
 import type { Field, Problem } from "@rb/fv-operators";
 import { networkOf, type Reach, refineFromZero } from "@rb/fv-operators/internal";
 import { DEFAULT_MAX_STEPS } from "../enclose.js";
+import { UNDERFLOW } from "../rounding.js";
 import { tighten } from "../tighten.js";
 
 /** A discrete solution, converged until what is left is small beside the grid's own error. */
@@ -9,7 +10,14 @@ export interface CloseSolution {
   /** Bounds its energy error, and so the cost of the flow that would balance it. */
   eta: number;
   reach: Pick<Reach, "largest" | "span">;
+  /** The largest ratio between two values of k along one axis. */
+  contrast: number;
+  /** False if the solver gave up far from its goal. */
+  isConverged: boolean;
 }
+
+/** An error above this share of the solution is no solution. */
+const WORST_SHARE = 1e-3;
 
 export function solveClosely(problem: Problem): CloseSolution {
   // The mean's bracket shrinks as 1 / n^2, and the solver's error enters it at first order.
@@ -21,5 +29,11 @@ export function solveClosely(problem: Problem): CloseSolution {
     wouldDo: (expected) => expected <= tolerance * Math.sqrt(refinement.gained),
     accepts: (certificate) => certificate.eta <= tolerance * certificate.size,
   });
-  return { field: network.readSolution(refinement.field), eta, reach: network.reach };
+  return {
+    field: network.readSolution(refinement.field),
+    eta,
+    reach: network.reach,
+    contrast: Math.max(...network.conductances.kRanges.map(({ least, most }) => most / least)),
+    isConverged: eta <= WORST_SHARE * Math.sqrt(refinement.gained) + Math.sqrt(UNDERFLOW),
+  };
 }

@@ -1,14 +1,13 @@
 import { type Field, InputError, MAX_CELLS, type Problem, type Side, withLoads } from "@rb/fv-operators";
 import { cellCount, inflowOf, networkOf, outerValueOf, requireShape } from "@rb/fv-operators/internal";
-import { around, type Bracket, bracket } from "../bracket.js";
-import { rootAbove, rootBelow, UNDERFLOW } from "../rounding.js";
+import { type Bracket, bracket } from "../bracket.js";
 import { unloadedSides } from "../sides.js";
 import { type ContinuumUnavailable, obstacleOn } from "./assumptions.js";
-import { type CloseSolution, solveClosely } from "./close-solution.js";
-import { largestOf, type MeasuredMismatch, measure, type Pair, POINT_ERROR, pairOf } from "./hypercircle.js";
-import { integral, mismatchProduct, squareIntegral } from "./integrals.js";
-import { scaled } from "./lattice.js";
-import { type Mesh, meshOf, withSides } from "./mesh.js";
+import { energyBracket, l2Bracket, meanBracket, spanOf } from "./brackets.js";
+import { solveClosely } from "./close-solution.js";
+import { measure, type Pair, pairOf } from "./hypercircle.js";
+import { largestOf, scaled } from "./lattice.js";
+import { meshOf, withSides } from "./mesh.js";
 import { readAsContinuous } from "./reconstruction.js";
 import { refineProblem, resample } from "./subdivision.js";
 
@@ -48,9 +47,15 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
   const fine = isOwnGrid ? problem : refineProblem(problem, refinement);
   const mesh = isOwnGrid ? coarse : meshOf(fine);
   const solution = isOwnGrid ? converged : solveClosely(fine);
+  // Both solves come first, while the refined network and its multigrid are resident.
+  const unit = unitProblem(fine);
+  const unitSolution = unit === fine ? solution : solveClosely(unit);
+  const unitMesh = withSides(mesh, unit);
   const pair = pairOf(fine, mesh, solution);
+  const unitPair = unit === fine ? pair : pairOf(unit, unitMesh, unitSolution);
   const best = measure(mesh, pair);
-  const adjoint = adjointOf(fine, mesh, solution, pair);
+  const unitBest = unit === fine ? best : measure(unitMesh, unitPair);
+  const mirrored = measure(unitMesh, { ...unitPair, field: scaled(unitPair.field, -1) });
 
   /** A coarse field in place of the best one, beside the same flow. */
   const read = (cells: Field): Pair => {
@@ -64,9 +69,11 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
     status: "guaranteed",
     refinement,
     energy,
-    l2: l2Bracket(mesh, predicted, pair, best, energy, adjoint.span),
-    mean: meanBracket(mesh, pair, best, adjoint),
-    gridEnergy: energyBracket(measure(mesh, read(converged.field)), best),
+    l2: l2Bracket(mesh, predicted, pair, best, energy, spanOf(mesh, unitSolution)),
+    mean: meanBracket(mesh, pair, best, unitBest, mirrored),
+    gridEnergy: converged.isConverged
+      ? energyBracket(measure(mesh, read(converged.field)), best)
+      : bracket(0, Infinity),
   };
 }
 
@@ -83,62 +90,9 @@ function requireRefinement(shape: number[], refinement: number): void {
   );
 }
 
-/** The solution z for a unit source and unloaded sides, whose energy product with any field is that field's integral. */
-interface Adjoint {
-  mesh: Mesh;
-  pair: Pair;
-  /** For every field x that is 0 on the fixed walls, ||x|| <= span ||x||_energy. */
-  span: number;
-}
-
-function adjointOf(problem: Problem, mesh: Mesh, primal: CloseSolution, primalPair: Pair): Adjoint {
-  const { source } = problem;
+/** A unit source and unloaded sides. Its solution z has an energy product with any field equal to that field's integral. */
+function unitProblem(problem: Problem): Problem {
   const isUnloaded = (side: Side): boolean => outerValueOf(side) === 0 && inflowOf(side) === 0;
-  let adjoint = problem;
-  let solution = primal;
-  let pair = primalPair;
-  if (source !== 1 || !Object.values(problem.sides).every(isUnloaded)) {
-    adjoint = withLoads(problem, { source: 1, boundary: unloadedSides(problem) });
-    solution = solveClosely(adjoint);
-  }
-  const adjointMesh = withSides(mesh, adjoint);
-  if (solution !== primal) pair = pairOf(adjoint, adjointMesh, solution);
-
-  // z is a barrier, so 1 / max z is at most the network's least eigenvalue. Poincare's inequality in each cell covers
-  // what the network cannot see (Liu 2015).
-  const { largest, span } = solution.reach;
-  const network = Math.min(span * span, largestOf(solution.field) + solution.eta * largest);
-  return { mesh: adjointMesh, pair, span: rootAbove(network + mesh.slowest / Math.PI ** 2, 4 * mesh.sumError) };
-}
-
-/** Both mismatches hold the same error of the flow, which is therefore at most the better one. */
-function energyBracket(own: MeasuredMismatch, best: MeasuredMismatch): Bracket {
-  const gap = own.lower * (1 - 4 * Number.EPSILON) - best.upper * (1 + 4 * Number.EPSILON);
-  return bracket(rootBelow(gap * (own.lower + best.upper), 4 * Number.EPSILON), own.upper, 0);
-}
-
-function l2Bracket(
-  mesh: Mesh,
-  own: Pair,
-  better: Pair,
-  best: MeasuredMismatch,
-  energy: Bracket,
-  span: number,
-): Bracket {
-  const change = better.field.map((value, i) => value - own.field[i]);
-  const distance = Math.sqrt(squareIntegral(mesh, change));
-  const rounding = mesh.sumError * distance + (POINT_ERROR * own.scale + UNDERFLOW) * Math.sqrt(mesh.volume);
-  const { lower, upper } = around(distance, span * best.upper + rounding + UNDERFLOW, 0);
-  return bracket(lower, Math.min(upper, span * energy.upper), 0);
-}
-
-/** The integral of u is within half the two mismatches' product of a number that the two pairs give. */
-function meanBracket(mesh: Mesh, pair: Pair, own: MeasuredMismatch, adjoint: Adjoint): Bracket {
-  const dual = measure(adjoint.mesh, adjoint.pair);
-  const mirrored = measure(adjoint.mesh, { ...adjoint.pair, field: scaled(adjoint.pair.field, -1) });
-  const centre = integral(mesh, pair.field) + mismatchProduct(mesh, own.mismatch, mirrored.mismatch) / 2;
-  const doubt = own.doubt * mirrored.upper + own.upper * (mirrored.doubt + mesh.sumError * mirrored.upper);
-  const radius = (own.upper * dual.upper + doubt) / 2 / mesh.volume;
-  const mean = centre / mesh.volume;
-  return around(mean, radius + mesh.sumError * (radius + Math.abs(mean) + pair.scale) + UNDERFLOW);
+  if (problem.source === 1 && Object.values(problem.sides).every(isUnloaded)) return problem;
+  return withLoads(problem, { source: 1, boundary: unloadedSides(problem) });
 }

@@ -1,15 +1,22 @@
 // For a conforming p and a balanced sigma, the mismatch's square is the sum of p's and sigma's squared errors
 // (Prager and Synge 1947). docs/continuum.md derives the allowances.
-import type { Problem, Side, Value } from "@rb/fv-operators";
+import type { Problem, Side } from "@rb/fv-operators";
 import { inflowOf, outerValueOf } from "@rb/fv-operators/internal";
 import { rootAbove, rootBelow, TERM_ERROR, UNDERFLOW } from "../rounding.js";
 import type { CloseSolution } from "./close-solution.js";
 import { type Mismatch, mismatchOf, mismatchProduct } from "./integrals.js";
+import { largestOf } from "./lattice.js";
 import type { Mesh } from "./mesh.js";
 import { type FieldAndFlow, reconstruct } from "./reconstruction.js";
+import { fitField } from "./vertex-correction.js";
 
 /** A mismatch is, at any point of any cell, within this share of the largest value that went into it. */
 export const POINT_ERROR = 2 ** -42;
+
+/** Up to this contrast, fitting the field would cost a solve and narrow nothing. */
+const EVEN_CONTRAST = 8;
+/** The fit's error enters the brackets only squared, so it may be this many times the flow's. */
+const FIT_SLACK = 100;
 
 /** A field and a flow on a mesh, and all that separates them from a conforming field and a balanced flow. */
 export interface Pair extends FieldAndFlow {
@@ -28,16 +35,11 @@ export interface MeasuredMismatch {
   upper: number;
 }
 
-export function largestOf(value: Value | Float64Array): number {
-  if (typeof value === "number") return Math.abs(value);
-  const data = "data" in value ? value.data : value;
-  let largest = 0;
-  for (let i = 0; i < data.length; i++) largest = Math.max(largest, Math.abs(data[i]));
-  return largest;
-}
-
 export function pairOf(problem: Problem, mesh: Mesh, solution: CloseSolution): Pair {
-  const { field, flows } = reconstruct(mesh, solution.field);
+  const averaged = reconstruct(mesh, solution.field);
+  const { flows } = averaged;
+  const isEven = solution.contrast <= EVEN_CONTRAST && !problem.active;
+  const field = isEven ? averaged.field : fitField(mesh, averaged, (FIT_SLACK * solution.eta) ** 2);
   let scale = Math.max(largestOf(field), largestOf(solution.field));
   let density = largestOf(mesh.lattice.embed(problem.source, mesh.active));
   for (const { name, axis, vertices, toCell, open } of mesh.walls) {

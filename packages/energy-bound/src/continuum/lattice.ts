@@ -74,3 +74,11 @@ export function scaled(values: Float64Array, factor: number): Float64Array {
   for (let i = 0; i < values.length; i++) result[i] = factor * values[i];
   return result;
 }
+
+export function largestOf(value: Value | Float64Array): number {
+  if (typeof value === "number") return Math.abs(value);
+  const data = "data" in value ? value.data : value;
+  let largest = 0;
+  for (let i = 0; i < data.length; i++) largest = Math.max(largest, Math.abs(data[i]));
+  return largest;
+}

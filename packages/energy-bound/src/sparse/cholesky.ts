@@ -2,8 +2,14 @@ import { InputError } from "@rb/fv-operators";
 import { type Graph, nestedDissection } from "./nested-dissection.js";
 import type { SymmetricSum } from "./sparse-matrix.js";
 
-/** The most entries that a factor may have, at 12 bytes each. */
+/** The most entries that a factor may have, at 20 bytes each while it is prepared. */
 export const MAX_FACTOR_ENTRIES = 100_000_000;
+
+/** The entries of one factor G: below the diagonal, and on it. */
+export interface Factor {
+  values: Float64Array;
+  pivots: Float64Array;
+}
 
 /** Cholesky factorisations G G' of the matrices that share one pattern, by rows (Davis 2006, chapter 4). */
 export class Cholesky {
@@ -17,8 +23,6 @@ export class Cholesky {
   /** G below its diagonal, by columns. */
   private readonly columnStart: Int32Array;
   private readonly rows: Int32Array;
-  private readonly values: Float64Array;
-  private readonly pivots: Float64Array;
   private readonly work: Float64Array;
   /** At each position, the share of the diagonal that covers the rounding of a factorisation and a substitution. */
   private readonly rounding: Float64Array;
@@ -53,27 +57,25 @@ export class Cholesky {
     }
     for (let k = 0; k < size; k++) this.columnStart[k + 1] += this.columnStart[k];
     this.rows = new Int32Array(entries);
-    this.values = new Float64Array(entries);
-    this.pivots = new Float64Array(size);
     this.work = new Float64Array(size);
   }
 
   /**
-   * Factors the matrix, less `share` of its diagonal, less a bound on all rounding (Rump 2006). Success proves
+   * Factors the matrix, less `share` of its diagonal, less a bound on all rounding (Rump 2006). A result proves
    * that the exact matrix is positive definite, and at least `share` times its diagonal.
    */
-  provesDefinite(matrix: SymmetricSum, share = 0): boolean {
+  proveDefinite(matrix: SymmetricSum, share = 0): Factor | undefined {
     return this.factor(matrix, -1, share);
   }
 
   /** Factors the matrix plus a bound on all rounding. Failure means that it has a negative eigenvalue. */
   mayBeSemidefinite(matrix: SymmetricSum): boolean {
-    return this.factor(matrix, 1, 0);
+    return this.factor(matrix, 1, 0) !== undefined;
   }
 
-  /** After `provesDefinite(M)`, an upper bound on x' M^-1 x but for the rounding of one sum of squares. */
-  inverseForm(x: Float64Array): number {
-    const { order, columnStart, rows, values, pivots, work } = this;
+  /** With the factor from `proveDefinite(M)`, an upper bound on x' M^-1 x but for the rounding of one sum of squares. */
+  inverseForm({ values, pivots }: Factor, x: Float64Array): number {
+    const { order, columnStart, rows, work } = this;
     for (let k = 0; k < work.length; k++) work[k] = x[order[k]];
     let total = 0;
     for (let k = 0; k < work.length; k++) {
@@ -102,8 +104,10 @@ export class Cholesky {
     return first;
   }
 
-  private factor(matrix: SymmetricSum, direction: 1 | -1, share: number): boolean {
-    const { order, position, columnStart, reached, rows, values, pivots, work } = this;
+  private factor(matrix: SymmetricSum, direction: 1 | -1, share: number): Factor | undefined {
+    const { order, position, columnStart, reached, rows, work } = this;
+    const values = new Float64Array(rows.length);
+    const pivots = new Float64Array(matrix.size);
     const columnEnd = columnStart.slice();
     work.fill(0);
     for (let k = 0; k < matrix.size; k++) {
@@ -125,9 +129,9 @@ export class Cholesky {
         values[end] = value;
         square -= value * value;
       }
-      if (!(square > 0)) return false;
+      if (!(square > 0)) return undefined;
       pivots[k] = Math.sqrt(square);
     }
-    return true;
+    return { values, pivots };
   }
 }
