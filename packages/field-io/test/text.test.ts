@@ -53,6 +53,14 @@ describe("a field", () => {
     });
   });
 
+  test("a table may hold a 3-D field", async () => {
+    const source = await openRef(
+      { from: save("box.txt", "1 2\n3 4\n\n5 6\n7 8\n"), shape: [2, 2, 2], axes: "zyx" },
+      { dimension: 3 },
+    );
+    expect([...(await source.sample(0)).data]).toEqual([1, 5, 3, 7, 2, 6, 4, 8]);
+  });
+
   test("TRUE and FALSE are boolean", async () => {
     const source = await openRef(save("mask.csv", "TRUE,false\nFalse,True\n"), { allowBoolean: true });
     expect([source.boolean, ...(await source.sample(0)).data]).toEqual([true, 1, 0, 0, 1]);

@@ -42,8 +42,8 @@ async function readContents(file: InputFile): Promise<Contents> {
   if (known) throw new FileError(`${file.label} is ${known[1]}.`);
   if (!head.includes("\0")) return (await import("../text/contents.js")).textContents(file);
   throw new FileError(
-    `${file.label} is corrupt, or in none of the formats that can be read: ` +
-      ".npy, .npz, HDF5, MAT v5 to v7.3, PyTorch .pt, safetensors and UTF-8 text.",
+    `${file.label} has NUL bytes, so it is no text. It is corrupt, or in none of the other formats that can be read: ` +
+      ".npy, .npz, HDF5, MAT v5 to v7.3, PyTorch .pt and safetensors.",
   );
 }
 

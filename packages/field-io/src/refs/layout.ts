@@ -35,6 +35,10 @@ function unflatten(label: string, axes: Axis[], shape: readonly number[]): Axis[
   const long = axes.filter((axis) => axis.length !== 1);
   const flat = long.at(-1);
   const cells = product(shape);
+  // A text file has only rows and columns for a 3-D field.
+  const isTable = long.length === 2 && shape.length === 3 && long[0].step === long[1].length * long[1].step;
+  if (isTable && product(shapeOf(long)) === cells)
+    return unflatten(label, [{ length: cells, step: long[1].step }], shape);
   // A plain list may hold many samples, end to end.
   if (flat && (flat.length === cells || (long.length === 1 && flat.length % cells === 0))) {
     const split = denseAxes([flat.length / cells, ...shape]);
