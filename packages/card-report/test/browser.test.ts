@@ -1,32 +1,13 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { renderJUnit } from "@rb/card-report";
 import { renderHtml } from "@rb/card-report/html";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { withChromium } from "../../../test/chromium.js";
 import { around, brokenCard, cardOf, exhibitOf, markupCard, queriesOf } from "./cards.js";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
-const MISSING = "Chromium is not on PATH, so the report was not opened in a browser";
-
-let browser: Awaited<ReturnType<typeof chromium.launch>>;
-beforeAll(async () => {
-  if (executablePath) browser = await chromium.launch({ executablePath });
-  else if (process.env.CI) throw new Error(MISSING);
-  else process.stderr.write(`${MISSING}.\n`);
-});
-beforeEach(({ skip }) => skip(!executablePath, MISSING));
-afterAll(() => browser?.close());
+const newPage = withChromium();
 
 async function open(card, width) {
-  const page = await browser.newPage({ viewport: { width, height: 800 }, offline: true });
-  const complaints = [];
-  page.on("console", (message) => complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("request", (request) => request.url().startsWith("data:") || complaints.push(request.url()));
+  const { page, complaints } = await newPage({ viewport: { width, height: 800 } });
   await page.setContent(renderHtml(card));
   return { page, complaints };
 }

@@ -1,0 +1,154 @@
+// Installs the packages in empty folders, as users do. Third-party packages come from npm's cache or registry.
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { writeNpy } from "@rb/field-io";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { commitSnapshot, run, scratchFolder, TOOLS } from "./scratch.js";
+import { PUBLISHED, ROOT, readJson } from "./workspaces.js";
+
+const INSTALL_TIMEOUT = 900_000;
+
+const packed = scratchFolder(afterAll);
+const tarballs = {};
+beforeAll(async () => {
+  const workspaces = PUBLISHED.map(({ folder }) => `--workspace=${folder}`);
+  const { stdout } = await run(ROOT, ["npm", "pack", "--json", `--pack-destination=${packed}`, ...workspaces]);
+  for (const { name, filename } of Object.values(JSON.parse(stdout))) tarballs[name] = join(packed, filename);
+});
+
+async function install(folder, specifiers) {
+  writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
+  await run(folder, ["npm", "install", "--prefer-offline", "--no-audit", "--no-fund", ...specifiers]);
+}
+
+const runModule = async (folder, code) => (await run(folder, ["node", "--input-type=module", "--eval", code])).stdout;
+
+/** Compiles imports of every entry point, with the packages' own declarations checked too. */
+async function checkTypes(folder, names) {
+  const entries = PUBLISHED.filter(({ name }) => names.includes(name)).flatMap(({ name, manifest }) =>
+    Object.keys(manifest.exports)
+      .filter((path) => !path.endsWith(".json"))
+      .map((path) => name + path.slice(1)),
+  );
+  writeFileSync(join(folder, "use.ts"), entries.map((entry, i) => `export * as m${i} from "${entry}";`).join("\n"));
+  await run(folder, ["tsc", "--noEmit", "--strict", "--module", "nodenext", "use.ts"], { path: [TOOLS] });
+}
+
+/** Each test reaches a part of the command that is loaded only on demand, and so could be missing. */
+function testTheCommand(folder) {
+  const command = (line, status = 0) => run(folder, ["rb-validate", ...line.split(" ")], { status });
+  const cardOf = async (line) => JSON.parse((await command(`check ${line} --out -`)).stdout);
+  beforeAll(() => cpSync(join(ROOT, "examples"), folder, { recursive: true }));
+
+  test("demo", async () => {
+    expect((await command("demo")).stdout).toContain("48 queries of 32 x 32");
+  });
+
+  test("check, with an HTML report, and verify", async () => {
+    await command("check darcy/darcy.yaml --limit 50% --out card.json --html report.html");
+    expect(readJson(folder, "card.json").decision).toBe("APPROVED");
+    expect(readFileSync(join(folder, "report.html"), "utf8")).toContain("<svg");
+    await command("verify card.json");
+  });
+
+  test("check of an HDF5 file", async () => {
+    cpSync(join(ROOT, "packages/field-io/test/data"), join(folder, "data"), { recursive: true });
+    const hdf5 = await cardOf("data/layouts/hdf5-chunked/problem.json");
+    expect(hdf5.queries).toEqual((await cardOf("--k data/k.npy --prediction data/u.npy")).queries);
+  });
+
+  test("check on two threads", async () => {
+    const shape = [1000, 64, 64];
+    writeNpy(join(folder, "flat.npy"), { shape, data: new Float32Array(shape[0] * 64 * 64).fill(0.03) });
+    writeFileSync(
+      join(folder, "thread.js"),
+      `import { threadId } from "node:worker_threads";
+       const check = () => ({ name: "thread", basis: "guaranteed", status: "not_run" });
+       export default { name: "thread", measure: () => ({ thread: threadId }), check };`,
+    );
+    const { queries } = await cardOf("--k 1 --prediction flat.npy --plugin thread.js --threads 2");
+    expect(queries).toHaveLength(shape[0]);
+    expect(new Set(queries.map(({ thread }) => thread.upper)).size).toBe(2);
+  });
+
+  test("the ONNX runtime is left out until a model needs it", async () => {
+    expect(existsSync(join(folder, "node_modules/onnxruntime-web"))).toBe(false);
+    const { stderr } = await command("check --k darcy/heldout.npz:a --model surrogates/darcy-fno.onnx", 2);
+    expect(stderr).toContain("npm install onnxruntime-web");
+  });
+}
+
+describe.each(PUBLISHED)("the tarball of $name", ({ name }) => {
+  const inspect = (tool, ...options) => run(packed, [tool, tarballs[name], ...options], { path: [TOOLS] });
+
+  test("passes publint", async () => {
+    expect((await inspect("publint", "--strict")).stdout).toContain("All good!");
+  });
+
+  test("passes arethetypeswrong", async () => {
+    const { stdout } = await inspect("attw", "--profile=esm-only", "--no-definitely-typed");
+    expect(stdout).toContain("node16 (from ESM)");
+  });
+});
+
+describe("installed from a git URL", () => {
+  const [folder, repository] = [scratchFolder(afterAll), scratchFolder(afterAll)];
+  beforeAll(async () => {
+    await commitSnapshot(repository, ROOT);
+    await install(folder, [`git+${pathToFileURL(repository)}`]);
+  }, INSTALL_TIMEOUT);
+
+  testTheCommand(folder);
+});
+
+describe("installed from all tarballs", () => {
+  const folder = scratchFolder(afterAll);
+  beforeAll(() => install(folder, Object.values(tarballs)), INSTALL_TIMEOUT);
+
+  testTheCommand(folder);
+
+  test("validate() runs on the libraries themselves, and its card renders", async () => {
+    const code = `
+      import { renderHtml } from "@rb/card-report/html";
+      import { validate } from "@rb/validate";
+      console.log(renderHtml(await validate("darcy/darcy.yaml", { limit: ["50%"] })));`;
+    expect(await runModule(folder, code)).toContain("APPROVED");
+  });
+
+  test("the types compile", () => checkTypes(folder, Object.keys(tarballs)));
+});
+
+describe("@rb/conformal and @rb/trust-check, installed alone", () => {
+  const names = ["@rb/conformal", "@rb/trust-check"];
+  const folder = scratchFolder(afterAll);
+  beforeAll(
+    () =>
+      install(
+        folder,
+        names.map((name) => tarballs[name]),
+      ),
+    INSTALL_TIMEOUT,
+  );
+
+  test("bring only their own dependencies", () => {
+    const installed = Object.keys(readJson(folder, "package-lock.json").packages).filter(Boolean);
+    expect(installed).toEqual([...names, "pure-rand", "typebox"].map((name) => `node_modules/${name}`));
+  });
+
+  test("produce a card that is valid under the shipped schema", async () => {
+    const code = `
+      import { calibrate } from "@rb/conformal";
+      import { createCard, errorBoundCheck, validateCard } from "@rb/trust-check";
+      const residuals = Array.from({ length: 100 }, (_, i) => 1 + i / 100);
+      const upper = calibrate(residuals, residuals.map((r) => r / 32), { alpha: 0.1 }).bound(1.5);
+      const check = errorBoundCheck({ bounds: [{ upper }], basis: "statistical", limit: 0.05 });
+      console.log(JSON.stringify(validateCard(createCard({ checks: [check], acceptStatistical: true }))));`;
+    const card = JSON.parse(await runModule(folder, code));
+    const isCard = new Ajv2020().compile(readJson(folder, "node_modules/@rb/trust-check/card.schema.json"));
+    expect([isCard(card), card.decision]).toEqual([true, "APPROVED"]);
+  });
+
+  test("the types compile", () => checkTypes(folder, names));
+});
