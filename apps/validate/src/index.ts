@@ -1,5 +1,6 @@
 export { BadInputError } from "./bad-input.js";
-export { MAX_QUERIES, validate } from "./commands/check.js";
+export { MAX_QUERIES } from "./check/judge.js";
+export { validate } from "./commands/check.js";
 export { loadModel, type Model } from "./model.js";
 export type { CheckOptions } from "./options.js";
 export type { Plugin, Sample } from "./plugins.js";

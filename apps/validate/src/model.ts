@@ -24,7 +24,9 @@ async function importRuntime() {
     return await import("onnxruntime-web");
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new BadInputError("Running a model needs the optional ONNX runtime. Install it: npm install onnxruntime-web");
+    throw new BadInputError(
+      "A model needs the optional ONNX runtime. Install it beside rb: npm install onnxruntime-web",
+    );
   }
 }
 

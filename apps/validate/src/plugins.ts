@@ -70,6 +70,11 @@ export async function loadPlugins(sources: PluginSource[]): Promise<CardPlugin<S
   return plugins;
 }
 
+/** Keeps what plug-ins print out of a card on standard output. We write to the streams, and never to the console. */
+export function divertConsole(): void {
+  for (const method of ["log", "info", "debug"] as const) console[method] = console.error;
+}
+
 async function importDefault(url: string, place: string): Promise<unknown> {
   try {
     return (await import(url)).default;

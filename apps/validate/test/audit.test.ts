@@ -1,5 +1,7 @@
+import { darcyProblem, solve } from "@rb/fv-operators";
+import { validate } from "@rb/validate";
 import { expect, test } from "vitest";
-import { checkNamed, workspace } from "./workspace.js";
+import { checkNamed, field, workspace } from "./workspace.js";
 
 const OTHER = "--k other-solver.npz:coeff --truth other-solver.npz:sol";
 const status = (card) => checkNamed(card, "audit of the labels").status;
@@ -30,6 +32,14 @@ test("labels contradict when further off than a tenth of the limit, or of the me
     "supports",
     "contradicts",
   ]);
+});
+
+test("one wrong label among many is found", async () => {
+  const k = field([8, 8]);
+  const { data } = solve(darcyProblem(k));
+  const truth = field([20, 8, 8], (cell) => data[cell % 64] * (cell >> 6 === 13 ? 1.5 : 1));
+  const card = await validate({ k, truth, prediction: field([8, 8], (cell) => 1.02 * data[cell]) });
+  expect(card.audit).toMatchObject({ solves: false, distance: expect.closeTo(0.5, 6) });
 });
 
 test("exact labels judged as their own predictions pass the audit", () => {

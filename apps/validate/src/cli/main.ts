@@ -1,6 +1,7 @@
 import { printable } from "@rb/card-report";
 import { CommanderError } from "commander";
 import { isBadInput } from "../bad-input.js";
+import { divertConsole } from "../plugins.js";
 import { runProgram } from "./program.js";
 
 const BAD_INPUT = 2;
@@ -25,9 +26,9 @@ let status: number | undefined;
 
 // A plug-in may end the process, or wait for ever on nothing. Neither may look like an approval.
 process.on("exit", (code) => {
-  if (status !== undefined || code !== 0) return;
-  process.stderr.write("error: the run ended before its verdict. A plug-in may have exited, or never answered.\n");
-  process.exitCode = OUR_FAULT;
+  if (code !== 0) return;
+  if (status === undefined) process.stderr.write("error: no verdict. A plug-in may have exited, or never answered.\n");
+  process.exitCode = status ?? OUR_FAULT;
 });
 
 process.on("uncaughtException", (error: NodeJS.ErrnoException) => {
@@ -37,8 +38,7 @@ process.on("uncaughtException", (error: NodeJS.ErrnoException) => {
   process.exit(error.syscall === "write" ? BAD_INPUT : statusFor(error));
 });
 
-// We write to the streams directly, so this moves only a plug-in's messages, out of the way of `--out -`.
-for (const method of ["log", "info", "debug"] as const) console[method] = console.error;
+divertConsole();
 
 void runProgram(process.argv.slice(2))
   .catch(statusFor)

@@ -5,7 +5,7 @@ import type { ProblemOptions } from "../options.js";
 import { Outputs } from "../outputs.js";
 import { declareProblem, type ProblemInput } from "../problem/declaration.js";
 import { describeOpening, describeProblem } from "../problem/description.js";
-import { firstQueries, withQueries } from "../problem/query-set.js";
+import { readQueries, withQueries } from "../problem/query-set.js";
 import { cellsOf } from "../problem/reader.js";
 import { percent, table } from "../wording.js";
 
@@ -27,10 +27,10 @@ export async function auditCommand(problem: ProblemInput, options: AuditOptions)
 
   return Outputs.write(options, declaration.named, (outputs) =>
     withQueries(declaration, options, async (set) => {
-      const queries = await firstQueries(
-        set,
-        count ?? Math.ceil(DEFAULT_CELLS / Math.max(cellsOf(set.plan.shape), 1000)),
-      );
+      const [start, end] = set.range;
+      const most = count ?? Math.ceil(DEFAULT_CELLS / Math.max(cellsOf(set.plan.shape), 1000));
+      const indices = Array.from({ length: Math.min(most, end - start) }, (_, row) => start + row);
+      const queries = await readQueries(set, indices);
       await set.files.verify();
       const samples = queries.map((query) => ({ ...query, truth: query.truth as Field }));
       const audit = set.reader.about(undefined, () => auditLabels(samples, { written: declaration.keys }));

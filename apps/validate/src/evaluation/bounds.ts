@@ -11,7 +11,7 @@ import {
 import { type Field, heldRange, type Problem } from "@rb/fv-operators";
 import { measureSample, type QueryInput } from "@rb/trust-check";
 import { calibratedBound, refuseOtherContext } from "../calibration-file.js";
-import { builtInPlugins } from "../checks/built-in.js";
+import { builtInPlugins } from "../check/built-in.js";
 import { type Demands, refuseUnnamedLimit } from "../limits.js";
 import { loadPlugins, type Sample as PluginSample, type PluginSource } from "../plugins.js";
 

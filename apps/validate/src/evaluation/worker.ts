@@ -2,6 +2,7 @@ import { workerData } from "node:worker_threads";
 import { type Checksums, openRefs } from "@rb/field-io";
 import { isBadInput } from "../bad-input.js";
 import type { Range } from "../numbers.js";
+import { divertConsole } from "../plugins.js";
 import type { Request } from "../problem/declaration.js";
 import { type Batch, QueryReader, type ReadPlan } from "../problem/reader.js";
 import { type Evaluator, prepareTask, type Task } from "./task.js";
@@ -22,6 +23,7 @@ export interface Order {
 export type Reply = { results: Awaited<ReturnType<Evaluator>>; checksums: Checksums } | { refusal: string };
 
 async function start({ task, plan, requests }: WorkerSetup) {
+  divertConsole();
   const files = await openRefs(requests, { dimension: plan.shape.length as 1 | 2 | 3, shape: plan.shape });
   return { files, evaluate: await prepareTask(task, new QueryReader(plan), files.sources) };
 }

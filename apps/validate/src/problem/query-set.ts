@@ -89,11 +89,3 @@ export async function readQueries({ sources, reader }: QuerySet, indices: number
   }
   return indices.map((index) => queries.get(index) as Query);
 }
-
-export function firstQueries(queries: QuerySet, count: number): Promise<Query[]> {
-  const [start, end] = queries.range;
-  return readQueries(
-    queries,
-    Array.from({ length: Math.min(count, end - start) }, (_, row) => start + row),
-  );
-}

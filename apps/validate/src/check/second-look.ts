@@ -2,8 +2,8 @@
 import { encloseError } from "@rb/energy-bound";
 import { type Field, scaleHint } from "@rb/fv-operators";
 import { bracketOf, type Card, createExhibit, type Exhibit, type Query, worstQueries } from "@rb/trust-check";
-import { type QuerySet, readQueries } from "./problem/query-set.js";
-import { fieldOf } from "./problem/reader.js";
+import { type QuerySet, readQueries } from "../problem/query-set.js";
+import { fieldOf } from "../problem/reader.js";
 
 /** The relative L2 error from which wrong units are worth a solve to look for. */
 const FAR_OFF = 0.2;
