@@ -81,11 +81,11 @@ function requireRefinement(shape: number[], refinement: number): void {
   if (!Number.isInteger(refinement) || refinement < 1) {
     throw new InputError(`the continuum refinement must be a whole number from 1, but is ${refinement}`, "refinement");
   }
-  if (cellCount(shape) * refinement ** shape.length <= MAX_CELLS) return;
-  const refined = shape.map((size) => size * refinement).join(" x ");
+  const refined = shape.map((size) => size * refinement);
+  if (cellCount(refined.map((size) => size + 1)) <= MAX_CELLS) return;
   throw new InputError(
-    `a continuum refinement of ${refinement} gives ${refined} cells, over the limit of ${MAX_CELLS}; ` +
-      "use a smaller refinement or a coarser grid",
+    `a continuum refinement of ${refinement} gives ${refined.join(" x ")} cells, which have more than the limit of ` +
+      `${MAX_CELLS} vertices; use a smaller refinement or a coarser grid`,
     "refinement",
   );
 }
