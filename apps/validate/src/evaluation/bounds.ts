@@ -62,30 +62,42 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
   }
 
   return (sample) => {
-    const { index, problem, prediction } = sample;
+    const { index, problem, prediction, truth } = sample;
     const offset = offsetOf(problem);
     refuseUnnamedLimit(demands, offset);
     const classical = hasClassicalBound(problem) ? energyErrorBound(problem, prediction) : undefined;
     const calibrated = calibratedFor(sample, classical);
 
     // Refining past the calibrated bound proves that it has covered this query, or missed it.
-    const relativeLimits = [limits["relative-l2"], calibration?.map.labelsAgree ? calibrated?.bound : undefined];
+    const testable = calibration?.map.labelsAgree && calibrated && calibrated.bound < Infinity;
+    const relativeLimits = testable && [calibrated.bound, limits["relative-l2"] ?? calibrated.bound];
     const pointwise = measure === "max" || "max" in limits || "peak" in limits || offset !== 0;
     const enclosure = encloseError(problem, prediction, {
       measure,
       tolerance,
       maxSteps,
       flows,
-      limits: { ...limits, "relative-l2": relativeLimits.filter(Number.isFinite) as number[] },
+      limits: relativeLimits ? { ...limits, "relative-l2": relativeLimits } : limits,
       peak: pointwise,
       correction: task.corrected || task.errorMap,
     });
 
     const { energy, l2, relativeL2, mean, max, peak, converged, steps } = enclosure;
-    const query: QueryInput = { index, classical, energy, l2, relativeL2, mean };
-    if (pointwise) Object.assign(query, { max, peak });
-    Object.assign(query, { converged, steps, calibrated, flows: enclosure.flows });
-    if (task.continuum) query.continuum = continuumOf(sample, task.continuum, energy);
+    const query: QueryInput = {
+      index,
+      classical,
+      energy,
+      l2,
+      relativeL2,
+      mean,
+      max: pointwise ? max : undefined,
+      peak: pointwise ? peak : undefined,
+      converged,
+      steps,
+      calibrated,
+      flows: enclosure.flows,
+      continuum: task.continuum ? continuumOf(sample, task.continuum, energy) : undefined,
+    };
 
     const corrected = task.corrected ? enclosure.corrected : undefined;
     const errorMap = task.errorMap ? enclosure.errorMap : undefined;
@@ -98,7 +110,8 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
 
     const brackets = { energy, l2, relativeL2, mean, max, peak };
     // What our own checks throw, such as a NaN label, ends the run. A failure of the user's is a failed check.
-    for (const plugin of builtIn) Object.assign(query, plugin.measure?.({ ...sample, brackets }));
+    for (const plugin of builtIn)
+      Object.assign(query, plugin.measure?.({ index, problem, prediction, truth, brackets }));
     for (const plugin of plugins) measureSample(plugin, { ...sample, brackets: structuredClone(brackets) }, query);
     return { query, offset, corrected: corrected?.field, errorMap: errorMap?.estimate };
   };
