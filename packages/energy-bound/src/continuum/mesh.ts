@@ -38,9 +38,11 @@ export interface Mesh {
   sumError: number;
 }
 
-export function meshOf({ shape, widths, k, sides, active: mask }: Problem): Mesh {
+export function meshOf(problem: Problem): Mesh {
+  const { shape, widths, k } = problem;
   const lattice = new Lattice(shape);
-  const active = lattice.embed(mask ?? 1, lattice.outerProduct(shape.map((n) => new Float64Array(n).fill(1))));
+  const cells = lattice.outerProduct(shape.map((n) => new Float64Array(n).fill(1)));
+  const active = problem.active ? lattice.embed(problem.active, cells) : cells;
   const volumes = lattice.outerProduct(widths);
   let volume = 0;
   for (let i = 0; i < active.length; i++) {
@@ -52,40 +54,38 @@ export function meshOf({ shape, widths, k, sides, active: mask }: Problem): Mesh
   let stiffness = 0;
   let slowest = 0;
   const weights = new Float64Array(lattice.size);
-  const conductances = shape.map((_, axis) => {
+  const conductances: Float64Array[] = [];
+  for (let axis = 0; axis < shape.length; axis++) {
     const along = lattice.embed(k[axis], active);
-    const geometry = lattice.outerProduct(
-      widths.with(
-        axis,
-        widths[axis].map((width) => 1 / width),
-      ),
-    );
+    const inverseWidths = widths[axis].map((width) => 1 / width);
+    const geometry = lattice.outerProduct(widths.with(axis, inverseWidths));
     for (let i = 0; i < along.length; i++) {
-      if (active[i] === 0) continue;
       weights[i] += along[i];
       along[i] *= geometry[i];
       stiffness += along[i];
       if (volumes[i] > slowest * along[i]) slowest = volumes[i] / along[i];
     }
-    return along;
-  });
+    conductances.push(along);
+  }
 
-  const walls = shape.flatMap((length, axis) =>
-    ([-1, 1] as const).map((outward): Wall => {
-      const name = `${"xyz"[axis]}${outward < 0 ? "-" : "+"}` as SideName;
-      const faces = new Lattice(shape.toSpliced(axis, 1));
-      const vertices = lattice.layer(axis, outward < 0 ? 0 : length);
-      const toCell = outward < 0 ? 0 : -lattice.strides[axis];
-      const open = Float64Array.from(vertices, (vertex) => active[vertex + toCell]);
-      const areas = faces.outerProduct(widths.toSpliced(axis, 1)).map((area, face) => area * open[face]);
-      const side = sides[name] as Side;
-      const films = "h" in side ? faces.embed(side.h, areas) : undefined;
-      for (const film of films ?? []) stiffness += film;
-      return { name, side, axis, outward, lattice: faces, vertices, toCell, open, areas, films };
-    }),
-  );
+  const walls = wallsOf(problem, lattice, active);
+  for (const { films } of walls) for (const film of films ?? []) stiffness += film;
   const sumError = (lattice.size + 64) * Number.EPSILON;
   return { lattice, active, volumes, weights, conductances, walls, volume, stiffness, slowest, sumError };
+}
+
+function wallsOf({ shape, widths, sides, operator }: Problem, lattice: Lattice, active: Float64Array): Wall[] {
+  return operator.geometry.walls.map(({ name, axis, shape: faceShape }) => {
+    const outward = name.endsWith("-") ? -1 : 1;
+    const faces = new Lattice(faceShape);
+    const vertices = lattice.layer(axis, outward < 0 ? 0 : shape[axis]);
+    const toCell = outward < 0 ? 0 : -lattice.strides[axis];
+    const open = new Float64Array(faces.size).map((_, face) => active[vertices[face] + toCell]);
+    const areas = faces.outerProduct(widths.toSpliced(axis, 1)).map((area, face) => area * open[face]);
+    const side = sides[name] as Side;
+    const films = "h" in side ? faces.embed(side.h, areas) : undefined;
+    return { name, side, axis, outward, lattice: faces, vertices, toCell, open, areas, films };
+  });
 }
 
 /** The same mesh under the loads of a problem with the same K. */

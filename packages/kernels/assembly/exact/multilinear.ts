@@ -12,11 +12,31 @@ function edge(at: usize, along: usize, near: v128): v128 {
 }
 
 /**
- * The sum over `count` cells (and one more, if that is odd) of weight * mean(a * b), where a = flow / weight + edge(field), and b
- * likewise. The flow is linear along one axis and the edges are bilinear across it, so the mean of a product splits
- * into those of five orthogonal parts. Strides are in bytes; an absent axis has stride 0. Cells of weight 0 add nothing.
+ * The sum over `count` cells (one more, if that is odd) of weight * mean(a * b), where a = flow / weight + edge(field),
+ * and b likewise. The flow is linear along one axis and the edges are bilinear across it, so the mean of a product
+ * splits into those of five orthogonal parts. Strides are in bytes, and 0 on an absent axis. A weight of 0 adds nothing.
  */
 export function multilinearProduct(
+  weights: usize,
+  fieldA: usize,
+  flowA: usize,
+  fieldB: usize,
+  flowB: usize,
+  count: usize,
+  along: usize,
+  across: usize,
+  up: usize,
+  nearFactor: f64,
+): f64 {
+  if (fieldA === fieldB && flowA === flowB && up === 0) {
+    return sumCells(true, weights, fieldA, flowA, fieldA, flowA, count, along, across, 0, nearFactor);
+  }
+  return sumCells(false, weights, fieldA, flowA, fieldB, flowB, count, along, across, up, nearFactor);
+}
+
+/** A square in at most two dimensions, the usual case, loads a third as much. @inline */
+function sumCells(
+  isFlatSquare: bool,
   weights: usize,
   fieldA: usize,
   flowA: usize,
@@ -38,16 +58,16 @@ export function multilinearProduct(
 
     const a00 = edge(fieldA + i, along, near);
     const a10 = edge(fieldA + i + across, along, near);
-    const a01 = edge(fieldA + i + up, along, near);
-    const a11 = edge(fieldA + i + across + up, along, near);
+    const a01 = isFlatSquare ? a00 : edge(fieldA + i + up, along, near);
+    const a11 = isFlatSquare ? a10 : edge(fieldA + i + across + up, along, near);
     const aLow = mul(get(flowA + i), inverse);
     const aHigh = mul(get(flowA + i + along), inverse);
-    const b00 = edge(fieldB + i, along, near);
-    const b10 = edge(fieldB + i + across, along, near);
-    const b01 = edge(fieldB + i + up, along, near);
-    const b11 = edge(fieldB + i + across + up, along, near);
-    const bLow = mul(get(flowB + i), inverse);
-    const bHigh = mul(get(flowB + i + along), inverse);
+    const b00 = isFlatSquare ? a00 : edge(fieldB + i, along, near);
+    const b10 = isFlatSquare ? a10 : edge(fieldB + i + across, along, near);
+    const b01 = isFlatSquare ? a01 : edge(fieldB + i + up, along, near);
+    const b11 = isFlatSquare ? a11 : edge(fieldB + i + across + up, along, near);
+    const bLow = isFlatSquare ? aLow : mul(get(flowB + i), inverse);
+    const bHigh = isFlatSquare ? aHigh : mul(get(flowB + i + along), inverse);
 
     const aMean = plusTimes(mul(half, add(aLow, aHigh)), quarter, sumOfFour(a00, a01, a10, a11));
     const bMean = plusTimes(mul(half, add(bLow, bHigh)), quarter, sumOfFour(b00, b01, b10, b11));
