@@ -1,9 +1,16 @@
 import { defineConfig } from "vitest/config";
 
+// It installs and builds the repository again, which takes minutes and needs the registry. `.ci/run` asks for it.
+const INSTALL = "test/install.test.ts";
+const ALL = ["{packages,apps}/*/test/**/*.test.ts", "test/**/*.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["{packages,apps}/*/test/**/*.test.ts", "test/**/*.test.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    projects: [
+      { extends: true, test: { name: "main", include: ALL, exclude: [INSTALL] } },
+      { extends: true, test: { name: "install", include: [INSTALL] } },
+    ],
   },
 });

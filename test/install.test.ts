@@ -26,14 +26,14 @@ async function install(folder, specifiers) {
 const runModule = async (folder, code) => (await run(folder, ["node", "--input-type=module", "--eval", code])).stdout;
 
 /** Compiles imports of every entry point, with the packages' own declarations checked too. */
-async function checkTypes(folder, names) {
+async function checkTypes(folder, names, ...options) {
   const entries = PUBLISHED.filter(({ name }) => names.includes(name)).flatMap(({ name, manifest }) =>
     Object.keys(manifest.exports)
       .filter((path) => !path.endsWith(".json"))
       .map((path) => name + path.slice(1)),
   );
   writeFileSync(join(folder, "use.ts"), entries.map((entry, i) => `export * as m${i} from "${entry}";`).join("\n"));
-  await run(folder, ["tsc", "--noEmit", "--strict", "--module", "nodenext", "use.ts"], { path: [TOOLS] });
+  await run(folder, ["tsc", "--noEmit", "--strict", "--module", "nodenext", ...options, "use.ts"], { path: [TOOLS] });
 }
 
 /** Each test reaches a part of the command that is loaded only on demand, and so could be missing. */
@@ -117,7 +117,12 @@ describe("installed from all tarballs", () => {
     expect(await runModule(folder, code)).toContain("APPROVED");
   });
 
-  test("the types compile", () => checkTypes(folder, Object.keys(tarballs)));
+  test("the types compile, and only the packages that touch files need Node's", async () => {
+    const onNode = ["@rb/field-io", "@rb/validate"];
+    const anywhere = Object.keys(tarballs).filter((name) => !onNode.includes(name));
+    await checkTypes(folder, anywhere);
+    await checkTypes(folder, onNode, "--types", "node", "--typeRoots", join(ROOT, "node_modules/@types"));
+  });
 });
 
 describe("@rb/conformal and @rb/trust-check, installed alone", () => {
