@@ -90,7 +90,7 @@ function requireRefinement(shape: number[], refinement: number): void {
   );
 }
 
-/** A unit source and unloaded sides. Its solution z has an energy product with any field equal to that field's integral. */
+/** A unit source and unloaded sides. The energy product of its solution with a field is the field's integral. */
 function unitProblem(problem: Problem): Problem {
   const isUnloaded = (side: Side): boolean => outerValueOf(side) === 0 && inflowOf(side) === 0;
   if (problem.source === 1 && Object.values(problem.sides).every(isUnloaded)) return problem;

@@ -73,7 +73,7 @@ export class Cholesky {
     return this.factor(matrix, 1, 0) !== undefined;
   }
 
-  /** With the factor from `proveDefinite(M)`, an upper bound on x' M^-1 x but for the rounding of one sum of squares. */
+  /** With `proveDefinite(M)`, an upper bound on x' M^-1 x but for the rounding of one sum of squares. */
   inverseForm({ values, pivots }: Factor, x: Float64Array): number {
     const { order, columnStart, rows, work } = this;
     for (let k = 0; k < work.length; k++) work[k] = x[order[k]];

@@ -36,6 +36,9 @@ export function checkVector(name: string, vector: ArrayLike<number> | undefined,
   }
   for (let i = 0; i < length; i++) {
     if (Number.isFinite(vector[i])) continue;
+    if (typeof vector[i] !== "number") {
+      throw new InputError(`${name} must hold numbers, but entry ${i} is a ${typeof vector[i]}; convert it`, name, [i]);
+    }
     throw new InputError(`${name} must be finite, but entry ${i} holds ${vector[i]}`, name, [i]);
   }
   return vector;

@@ -14,7 +14,8 @@ function edge(at: usize, along: usize, near: v128): v128 {
 /**
  * The sum over `count` cells (one more, if that is odd) of weight * mean(a * b), where a = flow / weight + edge(field),
  * and b likewise. The flow is linear along one axis and the edges are bilinear across it, so the mean of a product
- * splits into those of five orthogonal parts. Strides are in bytes, and 0 on an absent axis. A weight of 0 adds nothing.
+ * splits into those of five orthogonal parts. Strides are in bytes, and 0 on an absent axis.
+ * A cell of weight 0 adds nothing.
  */
 export function multilinearProduct(
   weights: usize,
