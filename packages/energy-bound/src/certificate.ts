@@ -1,6 +1,6 @@
 // ||u_h - w||_K <= eta, for whatever field w a refinement has reached (Thomson's principle; Prager and Synge 1947).
 import type { Flow, Network, Reach, Refinement } from "@rb/fv-operators/internal";
-import { residualError, rootAbove, sumError, TERM_ERROR, UNDERFLOW } from "./rounding.js";
+import { residualError, rootAbove, sumError, TERM_ERROR } from "./rounding.js";
 
 export interface Certificate {
   eta: number;
@@ -15,29 +15,23 @@ export interface Certificate {
 }
 
 export function certify(network: Network, refinement: Refinement, reach: Reach): Certificate {
-  const { workspace, conductances, problem } = network;
+  const { workspace, conductances, cells } = network;
+  const { smallestVolume, axes } = network.problem.operator.geometry;
   const gamma = sumError(network);
   const sizes = refinement.refresh(reach);
   const flow = refinement.balance();
   const { drops, size, scale } = flow;
-  workspace.exact.weighFlow(
-    conductances.lattice,
-    network.ground(),
-    refinement.residual,
-    reach.cells,
-    drops,
-    size,
-    scale,
-  );
-  const { f64 } = workspace;
-  const [cost, leftByReach, leftSquared, exposure] = [f64[0], f64[1], f64[2], f64[3]];
+  workspace.exact.weighFlow(conductances.lattice, network.ground(), refinement.residual, drops, size, scale);
+  const cost = rootAbove(workspace.f64[0], gamma) * scale;
+  const left = rootAbove(workspace.f64[1], gamma);
 
-  const { smallestVolume } = problem.operator.geometry;
-  const leftBySpan = (rootAbove(leftSquared, gamma) * reach.span) / Math.sqrt(smallestVolume);
+  // ||x||_{K^-1} <= price ||x||_2, by either constant.
+  const price = Math.min(reach.span / Math.sqrt(smallestVolume), reach.largest * Math.sqrt(cells));
+  // Summing a cell's flows rounds by a few times their sizes, and the cost bounds those.
+  const leftRounding = 2 * TERM_ERROR * cost * Math.sqrt(axes.length * conductances.largestFace);
   const rounding = residualError(sizes, gamma);
-  const unbalanced =
-    (Math.min(leftByReach, leftBySpan) + TERM_ERROR * exposure) * (1 + 2 * gamma) + rounding + UNDERFLOW;
-  const eta = (rootAbove(cost, gamma) + unbalanced) * (1 + gamma);
+  const unbalanced = (left + leftRounding) * price * (1 + 2 * gamma) + rounding;
+  const eta = (cost + unbalanced) * (1 + gamma);
   return {
     eta: Number.isNaN(eta) ? Number.POSITIVE_INFINITY : eta,
     flow,

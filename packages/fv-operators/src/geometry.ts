@@ -40,7 +40,9 @@ export interface Wall {
 export interface Geometry {
   shape: number[];
   cells: number;
+  isUniform: boolean;
   smallestVolume: number;
+  largestVolume: number;
   layout: Layout;
   axes: Axis[];
   walls: Wall[];
@@ -116,8 +118,16 @@ export function geometryOf(givenShape: readonly number[], grid: Grid | undefined
   requireGrid(shape, grid);
   const axes = shape.map((_, axis) => axisOf(shape, axis, grid, layout));
   const walls = Array.from({ length: 2 * shape.length }, (_, side) => wallOf(side, shape, axes, layout));
-  const smallestVolume = axes.reduce((product, axis) => product * axis.narrowest, 1);
-  const geometry = { shape, cells: cellCount(shape), smallestVolume, layout, axes, walls };
+  const geometry = {
+    shape,
+    cells: cellCount(shape),
+    isUniform: axes.every((axis) => axis.narrowest === axis.widest),
+    smallestVolume: axes.reduce((product, axis) => product * axis.narrowest, 1),
+    largestVolume: axes.reduce((product, axis) => product * axis.widest, 1),
+    layout,
+    axes,
+    walls,
+  };
   if (!graded) recent = { geometry, size: size && [...size] };
   return geometry;
 }

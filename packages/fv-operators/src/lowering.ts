@@ -52,6 +52,8 @@ export interface Conductances {
   held: Links;
   /** For each axis, over the active cells. */
   kRanges: Range[];
+  /** No face's conductance is larger. */
+  largestFace: number;
 }
 
 /** A cell array with the margins that a stencil needs. Its cells are not cleared. */
@@ -136,8 +138,8 @@ export function lower(workspace: Workspace, problem: Problem): Conductances {
   const inactive = listCells(workspace, roles?.inactive);
   const held = listCells(workspace, roles?.held);
   let volume: number;
-  if (!roles && axes.every((axis) => axis.narrowest === axis.widest)) {
-    volume = workspace.uniform(axes.reduce((product, axis) => product * axis.widest, 1));
+  if (!roles && geometry.isUniform) {
+    volume = workspace.uniform(geometry.largestVolume);
   } else {
     volume = reserveCells(workspace, geometry);
     exact.lowerVolumes(lattice, widths[0], widths[1], widths[2], volume);
@@ -193,5 +195,10 @@ export function lower(workspace: Workspace, problem: Problem): Conductances {
   exact.cutCells(lattice, inactive.address, inactive.count);
   exact.cutCells(lattice, held.address, held.count);
   const heldLinks = { address: heldStart, count: behind.length, behind };
-  return { lattice, faces, volume, sink, links, walls, heldLinks, heldVolumes, inactive, held, kRanges };
+  let largestFace = 0;
+  for (let axis = 0; axis < axes.length; axis++) {
+    const { widest, narrowest } = axes[axis];
+    largestFace = Math.max(largestFace, (kRanges[axis].most * geometry.largestVolume) / (widest * narrowest));
+  }
+  return { lattice, faces, volume, sink, links, walls, heldLinks, heldVolumes, inactive, held, kRanges, largestFace };
 }

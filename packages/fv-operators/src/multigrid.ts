@@ -18,36 +18,28 @@ export interface Multigrid {
   size: 4 | 8;
   /** The share of a step's squared energy that rounding may put into the recurrence's residual. */
   noise: number;
-  /** No conductance is larger. */
-  unit: number;
 }
 
-function describe({ problem, conductances, reach }: Network): { unit: number; contrast: number; stiffness: number } {
-  const { axes } = problem.operator.geometry;
-  const largestVolume = axes.reduce((product, axis) => product * axis.widest, 1);
-  let unit = 0;
-  let contrast = 1;
-  let longest = 1;
-  for (let axis = 0; axis < axes.length; axis++) {
+/** Whether no pair of cells can be weak, without looking. */
+function isEven({ problem, conductances }: Network): boolean {
+  if (problem.active || problem.fixed) return false;
+  return problem.operator.geometry.axes.every(({ widest, narrowest }, axis) => {
     const { least, most } = conductances.kRanges[axis];
-    const { size, narrowest, widest } = axes[axis];
-    unit = Math.max(unit, (most * largestVolume) / (widest * narrowest));
-    contrast = Math.max(contrast, (most / least) * (widest / narrowest) ** 2);
-    longest = Math.max(longest, size);
-  }
-  return { unit, contrast, stiffness: Math.max(unit * reach.largest ** 2, 1) * longest };
+    return (most / least) * (widest / narrowest) ** 2 <= EVEN_CONTRAST;
+  });
 }
 
 /** The cheapest hierarchy that suits the network, or the sturdiest: double precision, aggregated from the top. */
 export function multigridOf(network: Network, kind: "cheap" | "sturdy"): Multigrid {
   return network.keep(kind, () => {
-    const { unit, contrast, stiffness } = describe(network);
+    const unit = network.conductances.largestFace;
+    // About the condition number of K.
+    const stiffness = Math.max(unit * network.reach.largest ** 2, 1) * Math.max(...network.problem.shape);
     const singleNoise = stiffness * 2 ** -47;
     const single = kind === "cheap" && singleNoise < MAX_SINGLE_NOISE;
-    const even = contrast <= EVEN_CONTRAST && !network.problem.active && !network.problem.fixed;
-    const coarsening = kind === "sturdy" ? "aggregates" : even ? "pairs" : "inspected";
+    const coarsening = kind === "sturdy" ? "aggregates" : isEven(network) ? "pairs" : "inspected";
     const kernels = network.workspace.multigrid(single ? "single" : "double");
     const address = kernels.build(network.conductances.lattice, network.ground(), unit, COARSENING[coarsening]) >>> 0;
-    return { kernels, address, unit, size: single ? 4 : 8, noise: single ? singleNoise : stiffness * 2 ** -105 };
+    return { kernels, address, size: single ? 4 : 8, noise: single ? singleNoise : stiffness * 2 ** -105 };
   });
 }

@@ -32,6 +32,7 @@ export class Refinement {
   readonly #name: string;
   #multigrid: Multigrid;
   #isSturdy = false;
+  #stoodStill = false;
   #lastGain = 0;
   /** The first gain since the last refresh, and the one before that, if drift forced the refresh. */
   #openingGain = 0;
@@ -54,11 +55,11 @@ export class Refinement {
     const to = this.#network.vector(this.#name);
     const gain = kernels.step(address, this.field, to);
     this.steps++;
-    if (Number.isNaN(gain)) this.#network.spoilt = true;
     if (!(gain > 0)) {
-      this.stall();
+      this.#standStill(Number.isNaN(gain));
       return;
     }
+    this.#stoodStill = false;
     this.field = to;
     this.gained += gain;
     this.remaining = gain * (this.#lastGain > 0 ? Math.min(gain / this.#lastGain, 1) : FIRST_RATE);
@@ -101,6 +102,20 @@ export class Refinement {
     if (!this.#becomeSturdy()) this.exhausted = true;
   }
 
+  #standStill(overflowed: boolean): void {
+    if (overflowed) {
+      this.#network.spoilt = true;
+      this.stall();
+    } else if (this.#stoodStill) {
+      // Not even a fresh direction gains anything: the residual is zero.
+      this.remaining = 0;
+      this.exhausted = true;
+    } else {
+      this.#stoodStill = true;
+      this.refresh(undefined, false);
+    }
+  }
+
   #becomeSturdy(): boolean {
     if (this.#isSturdy || this.#isAtLastDigit()) return false;
     this.#isSturdy = true;
@@ -118,9 +133,9 @@ export class Refinement {
   }
 
   #isAtLastDigit(): boolean {
-    const { workspace, cells } = this.#network;
+    const { workspace, cells, conductances } = this.#network;
     workspace.exact.range(this.field, cells);
     const digit = Number.EPSILON * Math.max(-workspace.f64[0], workspace.f64[1]);
-    return this.#lastGain > 0 && this.#lastGain < digit * digit * cells * this.#multigrid.unit;
+    return this.#lastGain > 0 && this.#lastGain < digit * digit * cells * conductances.largestFace;
   }
 }

@@ -17,6 +17,16 @@ export interface Roles {
   held: Int32Array;
 }
 
+/** Gives `role` to the cells where the mask is set, or is not. Returns how many entries were NaN. */
+function mark(roles: Uint8Array, { data }: Field, whereSet: boolean, role: number): number {
+  let gaps = 0;
+  for (let i = 0; i < roles.length; i++) {
+    if ((data[i] !== 0) === whereSet) roles[i] = role;
+    if (Number.isNaN(data[i])) gaps++;
+  }
+  return gaps;
+}
+
 /** Undefined when every cell is free by construction. */
 export function rolesOf(geometry: Geometry, sides: Sides, active?: Field, where?: Field): Roles | undefined {
   if (!active && !where && geometry.layout !== "node") return undefined;
@@ -25,23 +35,19 @@ export function rolesOf(geometry: Geometry, sides: Sides, active?: Field, where?
     if (geometry.layout !== "node" || !("value" in (sides[wall.name] as Side))) continue;
     for (const cell of wall.cells) of[cell] = WALL_NODE + index;
   }
-  if (where) for (let i = 0; i < of.length; i++) if (where.data[i] !== 0) of[i] = FIXED;
-  if (active) for (let i = 0; i < of.length; i++) if (active.data[i] === 0) of[i] = INACTIVE;
-  if (active?.data.includes(Number.NaN)) requireEntries("active", active, FINITE);
-  if (where?.data.includes(Number.NaN)) requireEntries("fixed.where", where, FINITE, (i) => of[i] === INACTIVE);
-  let inactiveCount = 0;
-  let heldCount = 0;
+  const whereHasGaps = where && mark(of, where, true, FIXED) > 0;
+  if (active && mark(of, active, false, INACTIVE) > 0) requireEntries("active", active, FINITE);
+  if (whereHasGaps) requireEntries("fixed.where", where, FINITE, (i) => of[i] === INACTIVE);
+  // One array holds both lists, growing from its two ends. Its middle is never touched.
+  const listed = new Int32Array(of.length);
+  let heldEnd = 0;
+  let inactiveStart = of.length;
   for (let i = 0; i < of.length; i++) {
-    if (of[i] === INACTIVE) inactiveCount++;
-    else if (of[i] !== FREE) heldCount++;
+    if (of[i] === FREE) continue;
+    listed[of[i] === INACTIVE ? --inactiveStart : heldEnd++] = i;
   }
-  if (inactiveCount === of.length) throw new InputError("active is 0 everywhere; set 1 in the domain", "active");
-  const roles = { of, inactive: new Int32Array(inactiveCount), held: new Int32Array(heldCount) };
-  for (let i = of.length - 1; i >= 0; i--) {
-    if (of[i] === INACTIVE) roles.inactive[--inactiveCount] = i;
-    else if (of[i] !== FREE) roles.held[--heldCount] = i;
-  }
-  return roles;
+  if (inactiveStart === 0) throw new InputError("active is 0 everywhere; set 1 in the domain", "active");
+  return { of, inactive: listed.subarray(inactiveStart), held: listed.subarray(0, heldEnd) };
 }
 
 /** The value at which a held cell is held. */

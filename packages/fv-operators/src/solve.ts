@@ -28,8 +28,7 @@ export function solve(problem: Problem, { tolerance = 1e-16 }: SolveOptions = {}
   const refinement = refineFromZero(network, "field");
   const isWithin = (share: number): boolean => refinement.remaining <= share * share * refinement.gained;
   while (!refinement.exhausted && !isWithin(tolerance) && refinement.steps < MAX_STEPS) refinement.step();
-  const isZero = refinement.gained === 0 && !network.spoilt;
-  if (isZero || isWithin(Math.max(tolerance, refinement.exhausted ? WORST_FLOOR : 0))) {
+  if (isWithin(Math.max(tolerance, refinement.exhausted ? WORST_FLOOR : 0))) {
     return network.readSolution(refinement.field);
   }
   throw new Error(

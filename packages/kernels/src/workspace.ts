@@ -36,12 +36,6 @@ export class Workspace {
     this.u32 = new Uint32Array(this.#memory.buffer);
     this.reset();
     this.exact = this.#instantiate(exact.binary);
-    this.f64.set(
-      (globalThis as { TUNE?: number[] }).TUNE ?? [
-        1, 0.56, 1.39, 0.13, 1.2, 1.5, 1, 4, 8, 0.9, 1e9, 0.04, 3, 0.53, 0.84, 2.0,
-      ],
-      64,
-    );
   }
 
   /** The first free address. Setting it back frees all that was reserved since. */

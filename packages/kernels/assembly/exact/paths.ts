@@ -3,14 +3,17 @@ import { report } from "../host";
 import { latticeAt } from "../lattice";
 import { spreadAt } from "../spread";
 
-/** Offers a neighbour the path through `face`. True if it must join the queue. @inline */
-function offer(paths: usize, queued: usize, cell: usize, from: f64, face: f64): bool {
-  // Only a path under half as long is taken, which bounds the number of visits by the range of the exponents.
-  if (!(2 * (from * face + 1) < load<f64>(paths + cell * 8) * face)) return false;
+/**
+ * Offers a neighbour the path through `face`, and returns the queue's new tail. Only a path under half as long is
+ * taken, which bounds the number of visits by the range of the exponents. @inline
+ */
+function offer(paths: usize, queue: usize, end: usize, tail: usize, cell: usize, from: f64, face: f64): usize {
+  if (!(2 * (from * face + 1) < load<f64>(paths + cell * 8) * face)) return tail;
   store<f64>(paths + cell * 8, from + 1 / face);
-  if (load<u8>(queued + cell)) return false;
-  store<u8>(queued + cell, 1);
-  return true;
+  if (load<u8>(end + cell)) return tail;
+  store<u8>(end + cell, 1);
+  store<usize>(tail, cell);
+  return tail + 4 === end ? queue : tail + 4;
 }
 
 /**
@@ -21,34 +24,33 @@ function offer(paths: usize, queued: usize, cell: usize, from: f64, face: f64): 
 export function findPaths(address: usize, ground: usize, volume: usize, paths: usize, scratch: usize): void {
   const lattice = latticeAt(address);
   const cells = lattice.cells;
+  const t0 = lattice.t0;
+  const t1 = lattice.t1;
+  const t2 = lattice.t2;
+  const s0 = lattice.stride0;
+  const s1 = lattice.stride1;
+  // A ring of cells, and after it a flag for each cell that is in the ring.
   const queue = scratch;
-  const queued = scratch + (cells + 1) * 4;
-  let head: usize = 0;
-  let tail: usize = 0;
+  const end = scratch + (cells + 1) * 4;
+  let head = queue;
+  let tail = queue;
+  memory.fill(end, 0, cells);
   for (let i: usize = 0; i < cells; i++) {
-    const g = load<f64>(ground + i * 8);
-    store<f64>(paths + i * 8, g > 0 ? 1 / g : Infinity);
-    store<u8>(queued + i, g > 0 ? 1 : 0);
-    if (g > 0) store<usize>(queue + tail++ * 4, i);
+    store<f64>(paths + i * 8, Infinity);
+    if (load<f64>(ground + i * 8) > 0) tail = offer(paths, queue, end, tail, i, 0, load<f64>(ground + i * 8));
   }
-  const firstAxis: usize = lattice.n0 > 1 ? 0 : 1;
   while (head !== tail) {
-    const i = load<usize>(queue + head * 4);
-    head = head === cells ? 0 : head + 1;
-    store<u8>(queued + i, 0);
+    const i = load<usize>(head);
+    head = head + 4 === end ? queue : head + 4;
+    store<u8>(end + i, 0);
     const from = load<f64>(paths + i * 8);
-    for (let axis = firstAxis; axis < 3; axis++) {
-      const stride = axis === 2 ? 1 : axis === 1 ? lattice.stride1 : lattice.stride0;
-      const faces = (axis === 2 ? lattice.t2 : axis === 1 ? lattice.t1 : lattice.t0) + i * 8;
-      if (offer(paths, queued, i + stride, from, load<f64>(faces))) {
-        store<usize>(queue + tail * 4, i + stride);
-        tail = tail === cells ? 0 : tail + 1;
-      }
-      if (offer(paths, queued, i - stride, from, load<f64>(faces - stride * 8))) {
-        store<usize>(queue + tail * 4, i - stride);
-        tail = tail === cells ? 0 : tail + 1;
-      }
-    }
+    tail = offer(paths, queue, end, tail, i + 1, from, load<f64>(t2 + i * 8));
+    tail = offer(paths, queue, end, tail, i - 1, from, load<f64>(t2 + i * 8 - 8));
+    tail = offer(paths, queue, end, tail, i + s1, from, load<f64>(t1 + i * 8));
+    tail = offer(paths, queue, end, tail, i - s1, from, load<f64>(t1 + (i - s1) * 8));
+    if (!s0) continue;
+    tail = offer(paths, queue, end, tail, i + s0, from, load<f64>(t0 + i * 8));
+    tail = offer(paths, queue, end, tail, i - s0, from, load<f64>(t0 + (i - s0) * 8));
   }
   let largest: f64 = 0;
   let trace: f64 = 0;

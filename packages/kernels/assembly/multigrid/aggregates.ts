@@ -1,6 +1,6 @@
 // Coarsening that follows the conductances: small groups of strongly linked nodes become the nodes of a graph.
 import { reserve } from "../host";
-import { Real, SIZE } from "../lanes";
+import { Real, SIZE, smaller, splat } from "../lanes";
 import {
   DIRECTION_BYTES,
   EDGE_BYTES,
@@ -13,12 +13,25 @@ import {
   summed,
 } from "./edges";
 import { indexAt, Level, newLevel, realAt, setIndex, setReal } from "./level";
-import { tune } from "./tune";
 
 /** The owner of a node so well grounded that it is ground to its neighbours, and has no coarse node. */
 export const GROUNDED: i32 = -1;
 const FREE: i32 = -2;
 const MAX_CANDIDATES: i32 = 64;
+
+/** A tie is strong from this share of the heavier side's diagonal. */
+const STRONG_TIE: Real = 0.13;
+/** A later candidate must beat an earlier one by this much, which keeps aggregates compact. */
+const CLEARLY_BETTER: Real = 1.2;
+/** An aggregate's inner resistance is this over its size times its mean inner conductance; 1 fits a square block. */
+const INNER_SHARE: Real = 1.5;
+/** A node is ground to its neighbours from this share of its diagonal. */
+const MOSTLY_GROUND: Real = 0.75;
+
+/** WebAssembly's scalar minimum is slow, for the sake of NaN. @inline */
+function lesser(a: Real, b: Real): Real {
+  return v128.extract_lane<Real>(smaller(splat(a), splat(b)), 0);
+}
 
 /** @inline */
 function join(level: Level, node: i32, aggregate: i32): void {
@@ -57,10 +70,9 @@ function grow(onLattice: bool, level: Level, size: i32, strength: Real, candidat
       for (let c = 0; c < listed; c++) {
         const j = indexAt(candidates, c);
         const own = realAt(inverse, j);
-        const score = realAt(tie, j) * (own < heaviest ? own : heaviest);
+        const score = realAt(tie, j) * lesser(own, heaviest);
         if (score <= best) continue;
-        // A later candidate must be clearly better, which keeps aggregates compact.
-        best = score * <Real>tune(4);
+        best = score * CLEARLY_BETTER;
         node = j;
       }
       if (node < 0) break;
@@ -153,7 +165,7 @@ function connect(onLattice: bool, level: Level, next: Level): void {
     setIndex(next.rows, aggregate, start);
     setReal(next.ground, aggregate, ground);
     setReal(next.effectiveGround, aggregate, effectiveGround);
-    setReal(next.x, aggregate, innerEdges ? (<Real>tune(5) * <Real>innerEdges) / (<Real>members * inner) : 0);
+    setReal(next.x, aggregate, innerEdges ? (INNER_SHARE * <Real>innerEdges) / (<Real>members * inner) : 0);
   }
   setIndex(next.rows, count, used);
   next.edges = edges;
@@ -163,7 +175,7 @@ function connect(onLattice: bool, level: Level, next: Level): void {
 /** A conductance in series with a resistance, which may at most halve it. @inline */
 function weakened(t: Real, resistance: Real): Real {
   const loss = t * resistance;
-  return t / (1 + (loss < <Real>tune(6) ? loss : <Real>tune(6)));
+  return t / (1 + lesser(loss, 1));
 }
 
 /** Puts each aggregate's inner resistance in series with its edges. */
@@ -204,10 +216,10 @@ function coarsen(onLattice: bool, level: Level, size: i32): Level {
   const candidates = reserve(MAX_CANDIDATES * 4);
   let count = 0;
   // Where hardly any tie is strong, any tie must do.
-  for (let strength = <Real>tune(3); ; strength = 0) {
+  for (let strength = STRONG_TIE; ; strength = 0) {
     for (let i = 0; i < nodes; i++) {
       const inverse = realAt(level.inverse, i);
-      const kept = inverse > 0 && realAt(level.effectiveGround, i) * inverse < 0.75;
+      const kept = inverse > 0 && realAt(level.effectiveGround, i) * inverse < MOSTLY_GROUND;
       setIndex(level.owner, i, kept ? FREE : GROUNDED);
       setReal(level.work, i, 0);
     }
@@ -223,7 +235,7 @@ function coarsen(onLattice: bool, level: Level, size: i32): Level {
 }
 
 /** Builds every level under this lattice as a graph, down to one with no nodes. */
-export function aggregate(lattice: Level): void {
+export function aggregate(lattice: Level, finestCells: usize): void {
   lattice.edges = reserve(6 * DIRECTION_BYTES);
   listAxis(lattice, 0, lattice.t2, lattice.drop2, 1, lattice.scale2);
   listAxis(lattice, 2, lattice.t1, lattice.drop1, lattice.stride1, lattice.scale1);
@@ -232,8 +244,13 @@ export function aggregate(lattice: Level): void {
   memory.fill(lattice.drop0, 0, lattice.bytes);
   memory.fill(lattice.drop1, 0, lattice.bytes);
   memory.fill(lattice.drop2, 0, lattice.bytes);
-  const size = lattice.n0 > 1 ? <i32>tune(8) : <i32>tune(7);
+  const size = lattice.n0 > 1 ? 8 : 4;
   let graph = coarsen(true, lattice, size);
   // The depth is capped because overflow can leave nodes that neither join nor ground.
-  for (let depth = 0; graph.cells > 0 && depth < 64; depth++) graph = coarsen(false, graph, size);
+  for (let depth = 0; graph.cells > 0 && depth < 64; depth++) {
+    const next = coarsen(false, graph, size);
+    // Aggregates interpolate poorly, so the cycle goes down twice wherever that costs little.
+    graph.visits = graph.cells * 6 < finestCells && next.cells * 3 < graph.cells ? 2 : 1;
+    graph = next;
+  }
 }

@@ -55,6 +55,11 @@ export function spreadAggregates(level: Level, coarse: usize, onto: usize, fine:
   for (let i = 0; i < nodes; i++) setReal(fine, i, realAt(onto, i) + realAt(coarse, indexAt(owner, i)));
 }
 
+/** @inline */
+function isUnset(drop: Real): bool {
+  return !(abs<Real>(drop) >= 0);
+}
+
 /**
  * Every edge that leaves an aggregate keeps its coarse drop. Then each member, from the last to join, passes what it
  * is left with to those that joined before it. @inline
@@ -83,7 +88,7 @@ function balanceMembers(onLattice: bool, level: Level): void {
         const j = neighbour(onLattice, level, i, k);
         const theirs = indexAt(owner, j);
         const drop = theirs === aggregate ? -realAt(inward, j) : realAt(across, theirs);
-        if (isNaN<Real>(drop)) toEarlier += t;
+        if (isUnset(drop)) toEarlier += t;
         else {
           left -= t * drop;
           setDrop(onLattice, level, i, k, drop);
@@ -95,7 +100,7 @@ function balanceMembers(onLattice: bool, level: Level): void {
       // A lattice keeps one drop a face, which the earlier member will write.
       for (let k = firstEdge(onLattice, level, i); !onLattice && k < end; k++) {
         const j = neighbour(onLattice, level, i, k);
-        if (indexAt(owner, j) === aggregate && isNaN<Real>(realAt(inward, j))) setDrop(onLattice, level, i, k, drop);
+        if (indexAt(owner, j) === aggregate && isUnset(realAt(inward, j))) setDrop(onLattice, level, i, k, drop);
       }
     }
   }

@@ -96,6 +96,6 @@ export function buildHierarchy(lattice: Lattice, ground: usize, unit: f64, coars
     level = next;
   }
   if (!level.smooths) addSmoother(level);
-  if (level.cells > 1) aggregate(level);
+  if (level.cells > 1) aggregate(level, top.cells);
   return top;
 }

@@ -1,4 +1,4 @@
-// Flexible conjugate gradients, preconditioned by one V-cycle. No bound relies on anything computed here.
+// Flexible conjugate gradients, preconditioned by one multigrid cycle. No bound relies on anything computed here.
 import { reserve } from "../host";
 import { latticeAt } from "../lattice";
 import { balance, cycle } from "./cycle";
@@ -61,7 +61,7 @@ export function step(address: usize, from: usize, to: usize): f64 {
   const moves = gain > 0 && gain < Infinity;
   solver.curvature = moves ? curvature : 0;
   solver.pending = moves ? length : 0;
-  if (!moves) return isFinite<f64>(slope + curvature) ? 0 : NaN;
+  if (!moves) return 0 * slope * curvature;
   advance(top, from, p, length * scale, to);
   return gain;
 }

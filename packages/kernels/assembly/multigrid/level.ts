@@ -39,6 +39,8 @@ export class Level extends Lattice {
   rows: usize;
   edges: usize;
   edgeDrops: usize;
+  /** How often a cycle goes down from here. */
+  visits: i32;
 
   // Where nodes are aggregated:
   /** Each node's node in `next`, or GROUNDED. */

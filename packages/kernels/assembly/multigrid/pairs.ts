@@ -18,7 +18,6 @@ import {
   VECTOR,
 } from "../lanes";
 import { Level } from "./level";
-import { tune } from "./tune";
 
 enum Job {
   Sum,
@@ -31,7 +30,7 @@ enum Job {
 }
 
 /** A pair whose own link is under this share of the lighter cell's diagonal does not move as one. */
-const WEAK_PAIR: Real = 0.02;
+const WEAK_PAIR: Real = 0.04;
 
 /** @inline */
 function first(woven: bool, at: usize): v128 {
@@ -165,10 +164,7 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
         const inverseA = first(woven, fine + a);
         const inverseB = second(woven, fine + a, gap, present);
         const alive = v128.and(positive(smaller(inverseA, inverseB)), leading(<i32>(run - j)));
-        weak = v128.or(
-          weak,
-          v128.and(alive, v128.lt<Real>(mul(link, larger(inverseA, inverseB)), splat(<Real>tune(11)))),
-        );
+        weak = v128.or(weak, v128.and(alive, v128.lt<Real>(mul(link, larger(inverseA, inverseB)), splat(WEAK_PAIR))));
       } else {
         // Every link that leaves the pair keeps its coarse drop. What a is then left with crosses to b,
         // directly or by way of ground, in proportion to the two conductances.

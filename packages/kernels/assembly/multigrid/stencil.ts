@@ -1,25 +1,27 @@
-// K x on a lattice, and the steps built on it.
+// The five- and seven-point steps on a lattice.
 import { add, get, mul, put, Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
 import { Level } from "./level";
 
 enum Step {
   Apply,
-  Residual,
-  Relax,
   Invert,
+  FirstResidual,
+  Relax,
 }
 
-/** The flow out through one axis's two faces; jumps keep a constant exact at any contrast. @inline */
-function outflow(step: Step, t: usize, x: usize, stride: usize, here: v128): v128 {
-  if (step === Step.Invert) return add(get(t), get(t - stride));
-  return add(mul(get(t), sub(here, get(x + stride))), mul(get(t - stride), sub(here, get(x - stride))));
+/** One axis's part, from the faces `back` and `ahead` and the cells beyond them. @inline */
+function along(step: Step, back: usize, ahead: usize, before: usize, after: usize, here: v128): v128 {
+  if (step === Step.Invert) return add(get(back), get(ahead));
+  // Jumps keep K x balanced at any contrast. The smoother can do without, and is a third faster.
+  if (step === Step.Apply) return add(mul(get(back), sub(here, get(before))), mul(get(ahead), sub(here, get(after))));
+  return add(mul(get(back), get(before)), mul(get(ahead), get(after)));
 }
 
 /** @inline */
 function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weight: Real): void {
   const t0 = level.t0;
   const t1 = level.t1;
-  const t2 = level.t2;
+  const t2 = level.t2 - SIZE;
   const s0 = level.stride0 * SIZE;
   const s1 = level.stride1 * SIZE;
   const scale0 = splat(level.scale0);
@@ -29,20 +31,21 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
   const rhs = level.rhs;
   const inverse = level.inverse;
   const omega = splat(weight);
+  const rest = splat(1 - weight);
   const bytes = level.bytes;
   let i: usize = 0;
   do {
-    const here = step === Step.Invert ? splat(1) : get(x + i);
-    let kx = add(
-      mul(scale2, outflow(step, t2 + i, x + i, SIZE, here)),
-      mul(scale1, outflow(step, t1 + i, x + i, s1, here)),
+    const at = x + i;
+    const here = step === Step.Invert ? splat(1) : get(at);
+    let sum = add(
+      mul(scale2, along(step, t2 + i, t2 + i + SIZE, at - SIZE, at + SIZE, here)),
+      mul(scale1, along(step, t1 + i - s1, t1 + i, at - s1, at + s1, here)),
     );
-    if (solid) kx = add(kx, mul(scale0, outflow(step, t0 + i, x + i, s0, here)));
-    kx = add(kx, mul(get(ground + i), here));
-    if (step === Step.Apply) put(out + i, kx);
-    else if (step === Step.Invert) put(out + i, ratio(splat(1), kx));
-    else if (step === Step.Residual) put(out + i, sub(get(rhs + i), kx));
-    else put(out + i, add(here, mul(mul(omega, get(inverse + i)), sub(get(rhs + i), kx))));
+    if (solid) sum = add(sum, mul(scale0, along(step, t0 + i - s0, t0 + i, at - s0, at + s0, here)));
+    if (step === Step.Apply) put(out + i, add(sum, mul(get(ground + i), here)));
+    else if (step === Step.Invert) put(out + i, ratio(here, add(sum, get(ground + i))));
+    else if (step === Step.FirstResidual) put(out + i, add(sum, mul(rest, get(rhs + i))));
+    else put(out + i, add(mul(rest, here), mul(mul(omega, get(inverse + i)), add(sum, get(rhs + i)))));
     i += VECTOR;
   } while (i < bytes);
 }
@@ -57,13 +60,9 @@ export function apply(level: Level, x: usize, out: usize): void {
   sweepLevel(Step.Apply, level, x, out, 0);
 }
 
-export function residual(level: Level, x: usize, out: usize): void {
-  sweepLevel(Step.Residual, level, x, out, 0);
-}
-
-/** One weighted Jacobi step from x. */
-export function relax(level: Level, x: usize, out: usize, weight: Real): void {
-  sweepLevel(Step.Relax, level, x, out, weight);
+export function invertDiagonal(level: Level): void {
+  level.inverse = level.vector();
+  sweepLevel(Step.Invert, level, 0, level.inverse, 0);
 }
 
 /** One weighted Jacobi step from zero. */
@@ -78,7 +77,12 @@ export function relaxFromZero(level: Level, out: usize, weight: Real): void {
   } while (i < bytes);
 }
 
-export function invertDiagonal(level: Level): void {
-  level.inverse = level.vector();
-  sweepLevel(Step.Invert, level, 0, level.inverse, 0);
+/** The residual of the x that `relaxFromZero` gave with this weight. */
+export function firstResidual(level: Level, x: usize, out: usize, weight: Real): void {
+  sweepLevel(Step.FirstResidual, level, x, out, weight);
+}
+
+/** One weighted Jacobi step from x. */
+export function relax(level: Level, x: usize, out: usize, weight: Real): void {
+  sweepLevel(Step.Relax, level, x, out, weight);
 }
