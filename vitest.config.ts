@@ -8,6 +8,8 @@ export default defineConfig({
   test: {
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // The default leaves one core idle, which on two cores is half of them.
+    maxWorkers: "100%",
     projects: [
       { extends: true, test: { name: "main", include: ALL, exclude: [INSTALL] } },
       { extends: true, test: { name: "install", include: [INSTALL] } },
