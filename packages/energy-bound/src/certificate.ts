@@ -21,7 +21,7 @@ export function certify(network: Network, refinement: Refinement, reach: Reach):
   const sizes = refinement.refresh(reach);
   const flow = refinement.balance();
   const { drops, size, scale } = flow;
-  workspace.exact.weighFlow(conductances.lattice, network.ground(), refinement.residual, drops, size, scale);
+  workspace.exact.weighFlow(network.frame.lattice, network.ground(), refinement.residual, drops, size, scale);
   const cost = rootAbove(workspace.f64[0], gamma) * scale;
   const left = rootAbove(workspace.f64[1], gamma);
 

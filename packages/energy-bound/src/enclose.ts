@@ -78,8 +78,8 @@ export function encloseError(problem: Problem, u: Field, options: EncloseOptions
   const goal = new Goal(options);
   const network = networkOf(problem);
   const gamma = sumError(network);
-  const start = network.write("prediction", u, network.vector("start"));
-  const r = network.vector("start residual");
+  const start = network.write("prediction", u, network.frame.start);
+  const r = network.frame.startResidual;
   const startSizes = network.residual(start, r);
   const known = surveyKnown(network, u);
   if (!Number.isFinite(startSizes.energy + known.change)) network.requireFinite("prediction", u);

@@ -76,9 +76,10 @@ function outflowOf(network: Network, w: number, index: number): Sum {
     const jump = f64[(w + u32[link / 4 + LINK.offset]) / 8] - f64[link / 8 + LINK.value];
     addTerm(sum, f64[link / 8 + LINK.conductance] * jump - f64[link / 8 + LINK.inflow]);
   };
-  const { walls, heldLinks, heldVolumes } = conductances;
+  const { heldLinks, behind, heldVolumes } = conductances;
+  const { walls } = network.frame;
   for (let i = 0; i < walls[index].count; i++) addLink(walls[index].address + i * LINK.bytes);
-  for (const [i, cell] of heldLinks.behind.entries()) {
+  for (const [i, cell] of behind.entries()) {
     if (roles?.of[cell] === WALL_NODE + index) addLink(heldLinks.address + i * LINK.bytes);
   }
   for (const [i, cell] of roles?.held.entries() ?? []) {
@@ -92,7 +93,7 @@ function outflowOf(network: Network, w: number, index: number): Sum {
 /** The outward flow of u_h through each side. */
 export function encloseFlows(network: Network, corrected: Corrected): Partial<Record<SideName, Bracket>> {
   const flows: Partial<Record<SideName, Bracket>> = {};
-  for (const [index, { wall }] of network.conductances.walls.entries()) {
+  for (const [index, { wall }] of network.frame.walls.entries()) {
     const atW = outflowOf(network, corrected.w, index);
     flows[wall.name] =
       "inflow" in (network.problem.sides[wall.name] as Side)

@@ -43,7 +43,8 @@ export class Sharpening {
   /** Where the supply is positive, the corrected field soon is a barrier. A failure costs only a few cells. */
   #tryBarrier(field: number): void {
     const network = this.#network;
-    const { lattice, volume } = network.conductances;
+    const { volume } = network.conductances;
+    const { lattice } = network.frame;
     this.#shift ??= leastLinkValue(network);
     const eigenvalue = network.workspace.exact.barrierRatio(lattice, network.ground(), field, this.#shift, volume);
     if (!(eigenvalue > 0 && eigenvalue < Number.POSITIVE_INFINITY)) return;

@@ -39,9 +39,8 @@ export function surveyKnown(network: Network, u: Field): Known {
   const { problem, conductances, workspace, cells } = network;
   const { roles, geometry } = problem.operator;
   const { volume, heldVolumes } = conductances;
-  const freeVolume = network.keep("free volume", () =>
-    volume % 2 === 1 ? cells * workspace.f64[(volume - 1) / 8] : workspace.exact.sum(volume, cells),
-  );
+  const uniform = workspace.uniformValue(volume);
+  const freeVolume = uniform === undefined ? workspace.exact.sum(volume, cells) : cells * uniform;
   const peak = Number.NEGATIVE_INFINITY;
   const known = { change: 0, square: 0, sum: 0, largestChange: 0, peak, freeVolume, volume: freeVolume };
   for (let i = 0; roles && i < roles.held.length; i++) {

@@ -69,11 +69,3 @@ export function requireEntries(
     throw new InputError(`${name} must be ${wording}, but cell (${cell.join(", ")}) holds ${found}`, name, cell);
   }
 }
-
-/** A copy, so that the caller may reuse the array. */
-export function snapshot(name: string, value: Value, shape: number[]): Value {
-  if (typeof value === "number") return value;
-  requireShape(name, value, shape);
-  const { data } = value;
-  return { shape, data: data instanceof Float32Array ? new Float32Array(data) : new Float64Array(data) };
-}

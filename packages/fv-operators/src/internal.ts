@@ -1,7 +1,7 @@
 // What @rb/energy-bound builds on. It changes with any release, which is why that package pins this one.
 export { cellCount, requireShape, valueAt } from "./field.js";
+export { LINK } from "./frame.js";
 export type { Axis, Geometry, Wall } from "./geometry.js";
-export { LINK } from "./lowering.js";
 export { Network, networkOf, type ResidualSizes, type UnitLoads } from "./network.js";
 export type { Reach } from "./reach.js";
 export { type Flow, Refinement } from "./refinement.js";

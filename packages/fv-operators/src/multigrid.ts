@@ -39,7 +39,7 @@ export function multigridOf(network: Network, kind: "cheap" | "sturdy"): Multigr
     const single = kind === "cheap" && singleNoise < MAX_SINGLE_NOISE;
     const coarsening = kind === "sturdy" ? "aggregates" : isEven(network) ? "pairs" : "inspected";
     const kernels = network.workspace.multigrid(single ? "single" : "double");
-    const address = kernels.build(network.conductances.lattice, network.ground(), unit, COARSENING[coarsening]) >>> 0;
+    const address = kernels.build(network.frame.lattice, network.ground(), unit, COARSENING[coarsening]) >>> 0;
     return { kernels, address, size: single ? 4 : 8, noise: single ? singleNoise : stiffness * 2 ** -105 };
   });
 }

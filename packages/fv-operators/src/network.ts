@@ -1,7 +1,8 @@
 import { Workspace } from "@rb/kernels";
 import { FINITE, type Field, requireEntries, requireShape, type Value } from "./field.js";
+import { type Frame, LINK, layFrame, reserveCells } from "./frame.js";
 import { InputError } from "./input-error.js";
-import { type Conductances, LINK, lower, reserveCells, spreadOf } from "./lowering.js";
+import { type Conductances, lower, spreadOf } from "./lowering.js";
 import type { Problem } from "./problem.js";
 import { type Reach, reachAlongLines, reachAlongPaths } from "./reach.js";
 import { FREE, heldValue, INACTIVE, WALL_NODE } from "./roles.js";
@@ -26,6 +27,7 @@ export interface UnitLoads {
  */
 export class Network {
   readonly workspace: Workspace;
+  readonly frame: Frame;
   readonly conductances: Conductances;
   readonly cells: number;
   /** The cheapest bound on the distance to ground that this network has. */
@@ -37,18 +39,20 @@ export class Network {
   spoilt = false;
   /** A spread: b without the links. */
   supply = 0;
-  readonly #kept = new Map<string, unknown>();
+  #kept: Map<string, unknown> | undefined;
 
-  constructor(workspace: Workspace, problem: Problem) {
+  constructor(workspace: Workspace, frame: Frame, problem: Problem) {
     this.workspace = workspace;
+    this.frame = frame;
     this.problem = problem;
     this.cells = problem.operator.geometry.cells;
-    this.conductances = lower(workspace, problem);
+    this.conductances = lower(workspace, frame, problem);
     this.reach = reachAlongLines(this) ?? this.paths();
   }
 
   /** Makes something once for this K. */
   keep<T>(name: string, make: () => T): T {
+    this.#kept ??= new Map();
     let kept = this.#kept.get(name) as T | undefined;
     if (kept === undefined) {
       kept = make();
@@ -76,7 +80,7 @@ export class Network {
       const { sink, links } = this.conductances;
       const ground = this.reserveCells();
       const start = ground / 8;
-      if (sink % 2 === 1) this.workspace.f64.fill(0, start, start + this.cells);
+      if (sink === this.frame.zero) this.workspace.f64.fill(0, start, start + this.cells);
       else this.workspace.f64.copyWithin(start, sink / 8, sink / 8 + this.cells);
       this.workspace.exact.gatherGround(links.address, links.count, ground);
       return ground;
@@ -121,7 +125,8 @@ export class Network {
 
   /** r = b - K u under the current loads. */
   residual(u: number, r: number, reach: Reach = this.reach): ResidualSizes {
-    const { lattice, links, sink } = this.conductances;
+    const { links, sink } = this.conductances;
+    const { lattice } = this.frame;
     this.workspace.exact.residual(lattice, links.address, links.count, u, this.supply, sink, reach.cells, r);
     return { energy: this.workspace.f64[0], exposure: this.workspace.f64[1] };
   }
@@ -131,25 +136,23 @@ export class Network {
     this.loaded = false;
     this.problem = problem;
     this.#loadSource(problem.source);
-    for (const [index, { wall }] of this.conductances.walls.entries()) {
-      const side = problem.sides[wall.name] as Side;
-      this.#loadWall(index, outerValueOf(side), inflowOf(side));
+    if (this.frame.loadedSides !== problem.sides) {
+      for (const [index, { wall }] of this.frame.walls.entries()) {
+        const side = problem.sides[wall.name] as Side;
+        this.#loadWall(index, outerValueOf(side), inflowOf(side));
+      }
+      this.frame.loadedSides = problem.sides;
     }
-    this.#loadHeld((cell) => this.heldValue(cell));
+    if (problem.operator.roles) this.#loadHeld((cell) => this.heldValue(cell));
     this.loaded = true;
   }
 
   loadUnit({ supply, raisedWall }: UnitLoads): void {
     this.loaded = false;
-    this.supply = supply ? this.write("weights", supply, this.vector("supply")) : this.#uniformSupply(0);
-    for (const index of this.conductances.walls.keys()) this.#loadWall(index, index === raisedWall ? 1 : 0, 0);
+    this.supply = supply ? this.write("weights", supply, this.vector("supply")) : this.frame.zero;
+    for (const index of this.frame.walls.keys()) this.#loadWall(index, index === raisedWall ? 1 : 0, 0);
     const roles = this.problem.operator.roles?.of;
     this.#loadHeld((cell) => (raisedWall !== undefined && roles?.[cell] === WALL_NODE + raisedWall ? 1 : 0));
-  }
-
-  #uniformSupply(value: number): number {
-    const slot = this.keep("uniform supply", () => this.workspace.reserve(16));
-    return this.workspace.uniform(value, slot);
   }
 
   #loadSource(source: Value): void {
@@ -157,9 +160,9 @@ export class Network {
     const { volume } = this.conductances;
     if (typeof source === "number") {
       this.requireFinite("source", source);
-      const isUniform = volume % 2 === 1;
-      this.supply = this.#uniformSupply(isUniform ? source * workspace.f64[(volume - 1) / 8] : source);
-      if (isUniform) return;
+      const uniform = workspace.uniformValue(volume);
+      this.supply = workspace.uniform(source * (uniform ?? 1), this.frame.spare);
+      if (uniform !== undefined) return;
     } else {
       this.supply = this.write("source", source, this.vector("supply"));
       if (!Number.isFinite(workspace.exact.sum(this.supply, cells))) this.requireFinite("source", source);
@@ -171,16 +174,18 @@ export class Network {
 
   #loadWall(index: number, value: Value, inflow: Value): void {
     const { workspace } = this;
-    const { address, count, areas } = this.conductances.walls[index];
+    const { address, count, areas } = this.frame.walls[index];
+    this.frame.loadedSides = undefined;
     const { top } = workspace;
     workspace.exact.loadLinks(address, count, areas, spreadOf(workspace, value), spreadOf(workspace, inflow));
+    if (this.problem.operator.roles) workspace.exact.muteLinks(address, count, this.conductances.volume);
     workspace.top = top;
   }
 
   #loadHeld(valueAt: (cell: number) => number): void {
-    const { address, behind } = this.conductances.heldLinks;
+    const { heldLinks, behind } = this.conductances;
     for (let i = 0; i < behind.length; i++) {
-      this.workspace.f64[(address + i * LINK.bytes) / 8 + LINK.value] = valueAt(behind[i]);
+      this.workspace.f64[(heldLinks.address + i * LINK.bytes) / 8 + LINK.value] = valueAt(behind[i]);
     }
   }
 }
@@ -194,9 +199,10 @@ export function networkOf(problem: Problem): Network {
   if (!problem?.operator) throw new InputError("problem must come from createProblem, darcyProblem or withLoads");
   workspace ??= new Workspace();
   if (resident?.problem.operator !== problem.operator || resident.spoilt) {
+    const { geometry } = problem.operator;
+    const frame = resident?.frame.geometry === geometry && !resident.spoilt ? resident.frame : undefined;
     resident = undefined;
-    workspace.reset();
-    resident = new Network(workspace, problem);
+    resident = new Network(workspace, frame ?? layFrame(workspace, geometry), problem);
   }
   resident.load(problem);
   return resident;

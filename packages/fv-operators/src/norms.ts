@@ -12,8 +12,8 @@ export interface Errors {
 /** r = b - K u, integrated over each cell; 0 in fixed and inactive cells. */
 export function residual(problem: Problem, u: Field): Field {
   const network = networkOf(problem);
-  const r = network.vector("start residual");
-  const { energy } = network.residual(network.write("prediction", u, network.vector("start")), r);
+  const r = network.frame.startResidual;
+  const { energy } = network.residual(network.write("prediction", u, network.frame.start), r);
   if (!Number.isFinite(energy)) network.requireFinite("prediction", u);
   return network.read(r);
 }
@@ -21,9 +21,9 @@ export function residual(problem: Problem, u: Field): Field {
 /** sqrt(v'Kv), over the cells that are not fixed. */
 export function energyNorm(problem: Problem, v: Field): number {
   const network = networkOf(problem);
-  const field = network.write("field", v, network.vector("start"));
+  const field = network.write("field", v, network.frame.start);
   network.loadUnit({});
-  const { energy } = network.residual(field, network.vector("start residual"));
+  const { energy } = network.residual(field, network.frame.startResidual);
   if (!Number.isFinite(energy)) network.requireFinite("field", v);
   return Math.sqrt(energy);
 }
@@ -31,8 +31,8 @@ export function energyNorm(problem: Problem, v: Field): number {
 function volumesOf(network: Network): Float64Array {
   return network.keep("all volumes", () => {
     const { workspace, cells, conductances, problem } = network;
-    if (conductances.volume % 2 === 1)
-      return new Float64Array(cells).fill(workspace.f64[(conductances.volume - 1) / 8]);
+    const uniform = workspace.uniformValue(conductances.volume);
+    if (uniform !== undefined) return new Float64Array(cells).fill(uniform);
     const all = workspace.view(conductances.volume, cells).slice();
     for (const [index, cell] of problem.operator.roles?.held.entries() ?? [])
       all[cell] = conductances.heldVolumes[index];

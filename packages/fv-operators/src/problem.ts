@@ -1,10 +1,11 @@
-import { FINITE, type Field, isField, requireEntries, requireShape, snapshot, type Value, valueAt } from "./field.js";
+import { FINITE, type Field, isField, requireEntries, requireShape, type Value, valueAt } from "./field.js";
 import { type Geometry, type Grid, geometryOf } from "./geometry.js";
 import { InputError } from "./input-error.js";
 import { networkOf } from "./network.js";
 import { FIXED, INACTIVE, type Roles, rolesOf } from "./roles.js";
 import { ruleOf, type Scheme } from "./schemes.js";
 import { type Boundary, filmOf, readSides, type Side, type Sides, ZERO_OR_POSITIVE } from "./sides.js";
+import { snapshot } from "./snapshot.js";
 
 /** -div(k grad u) + reaction u = source on a tensor grid of 1 to 3 axes. */
 export interface ProblemSpec {

@@ -52,7 +52,7 @@ export function reachAlongPaths(network: Network): Reach {
   const ground = network.ground();
   const paths = network.reserveCells();
   const scratch = workspace.reserve(5 * cells + 4);
-  workspace.exact.findPaths(conductances.lattice, ground, conductances.volume, paths, scratch);
+  workspace.exact.findPaths(network.frame.lattice, ground, conductances.volume, paths, scratch);
   workspace.top = scratch;
   const [largest, trace, stranded] = workspace.f64;
   if (stranded < 0) return { cells: paths, largest, span: Math.sqrt(trace) };

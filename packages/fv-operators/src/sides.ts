@@ -1,6 +1,7 @@
-import { FINITE, type Requirement, requireEntries, snapshot, type Value } from "./field.js";
-import type { SideName, Wall } from "./geometry.js";
+import { FINITE, type Requirement, requireEntries, type Value } from "./field.js";
+import { SIDE_NAMES, type SideName, type Wall } from "./geometry.js";
 import { InputError } from "./input-error.js";
+import { snapshot } from "./snapshot.js";
 
 /** A fixed value, an inflow per area (positive inward), or a film to an ambient value. */
 export type Side = { value: Value } | { inflow: Value } | { h: Value; ambient: Value };
@@ -16,7 +17,11 @@ export const ZERO_OR_POSITIVE: Requirement = {
 };
 
 const KINDS = ["value", "inflow", "ambient,h"];
-const ZERO_WALL: Side = Object.freeze({ value: 0 });
+
+/** The default in each dimension. Being one object, it is loaded once for a run of problems. */
+const ZERO_WALLS: Sides[] = [2, 4, 6].map((count) =>
+  Object.freeze(Object.fromEntries(SIDE_NAMES.slice(0, count).map((name) => [name, Object.freeze({ value: 0 })]))),
+);
 
 /** A checked copy, with 0 beside inactive cells. */
 function readAlong(name: string, given: Value, need: Requirement, wall: Wall, active?: ArrayLike<number>): Value {
@@ -41,11 +46,8 @@ function readSide(side: Side, wall: Wall, active?: ArrayLike<number>): Side {
 }
 
 export function readSides(boundary: Boundary | undefined, walls: Wall[], active?: ArrayLike<number>): Sides {
+  if (!boundary) return ZERO_WALLS[walls.length / 2 - 1];
   const sides: Sides = {};
-  if (!boundary) {
-    for (const wall of walls) sides[wall.name] = ZERO_WALL;
-    return sides;
-  }
   const names: string[] = walls.map((wall) => wall.name);
   const unknown = Object.keys(boundary).find((key) => key !== "others" && !names.includes(key));
   if (unknown) {

@@ -25,7 +25,7 @@ export function diagonal(problem: Problem): Field {
   const network = networkOf(problem);
   const result = network.read(network.ground());
   for (const [axis, { stride }] of problem.operator.geometry.axes.entries()) {
-    const faces = network.workspace.view(network.conductances.faces[axis], network.cells);
+    const faces = network.workspace.view(network.frame.faces[axis], network.cells);
     for (let i = 0; i + stride < faces.length; i++) {
       result.data[i] += faces[i];
       result.data[i + stride] += faces[i];
@@ -38,8 +38,8 @@ export function sparseMatrix(problem: Problem): SparseSystem {
   const { geometry, roles } = problem.operator;
   const b = residual(problem, { shape: problem.shape, data: new Float64Array(geometry.cells) }).data;
   const centre = diagonal(problem).data;
-  const { workspace, conductances } = networkOf(problem);
-  const faces = conductances.faces.map((address) => workspace.view(address, geometry.cells));
+  const { workspace, frame } = networkOf(problem);
+  const faces = frame.faces.map((address) => workspace.view(address, geometry.cells));
   const cells = Int32Array.from(centre.keys()).filter((cell) => (roles?.of[cell] ?? FREE) === FREE);
   const rowOf = new Int32Array(geometry.cells);
   for (const [row, cell] of cells.entries()) rowOf[cell] = row;

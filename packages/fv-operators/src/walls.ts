@@ -41,7 +41,7 @@ export function wallValues(problem: Problem, u: Field, side: SideName): Field {
 export function externalFlows(problem: Problem, u: Field): { inflow: number; outflow: number } {
   const network = networkOf(problem);
   const { links, sink } = network.conductances;
-  const field = network.write("prediction", u, network.vector("start"));
+  const field = network.write("prediction", u, network.frame.start);
   network.workspace.exact.exchange(links.address, links.count, field, network.supply, sink, network.cells);
   const { f64 } = network.workspace;
   return { inflow: f64[0], outflow: f64[1] };

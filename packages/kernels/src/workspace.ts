@@ -80,11 +80,16 @@ export class Workspace {
     return address;
   }
 
-  /** A spread in which one number serves every cell. The address of an array is a spread too. */
-  uniform(value: number, address: number = this.reserve(16)): number {
-    this.f64[address / 8] = value;
-    this.f64[address / 8 + 1] = value;
-    return address + 1;
+  /** A spread in which one number serves every cell; `reused` is written over. An array's address is a spread too. */
+  uniform(value: number, reused: number = this.reserve(16) + 1): number {
+    this.f64[(reused - 1) / 8] = value;
+    this.f64[(reused - 1) / 8 + 1] = value;
+    return reused;
+  }
+
+  /** The number in a spread that `uniform` made; undefined for an array. */
+  uniformValue(spread: number): number | undefined {
+    return spread % 2 === 1 ? this.f64[(spread - 1) / 8] : undefined;
   }
 
   #grow(end: number): void {

@@ -46,8 +46,8 @@ export function energyErrorBound(problem: Problem, u: Field): ClassicalBound {
 
 /** The address of b - K u, for a prediction that is checked on the way. */
 export function residualOf(network: Network, u: Field): { r: number; sizes: ResidualSizes } {
-  const start = network.write("prediction", u, network.vector("start"));
-  const r = network.vector("start residual");
+  const start = network.write("prediction", u, network.frame.start);
+  const r = network.frame.startResidual;
   const sizes = network.residual(start, r);
   if (!Number.isFinite(sizes.energy) || network.conductances.held.count > 0) network.requireFinite("prediction", u);
   return { r, sizes };

@@ -43,7 +43,7 @@ export function fitField(mesh: Mesh, pair: FieldAndFlow, goal: number): Float64A
   );
   // No scheme gives each face a conductance of its own, so they are put in before the multigrid is built.
   for (const [axis, along] of edges.entries()) {
-    network.workspace.view(network.conductances.faces[axis], network.cells).set(scaled(along, 1 / unit));
+    network.workspace.view(network.frame.faces[axis], network.cells).set(scaled(along, 1 / unit));
   }
   const refinement = refineFromZero(network, "field");
   while (!refinement.exhausted && refinement.remaining * unit > goal && refinement.steps < DEFAULT_MAX_STEPS) {

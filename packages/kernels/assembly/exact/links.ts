@@ -1,38 +1,19 @@
 // Walls, fixed cells and masks, as links to ground.
 import { latticeAt } from "../lattice";
 import { linkAt } from "../link";
-import { spreadAt } from "../spread";
+import { spreadAt, spreadMask } from "../spread";
 
 /**
- * Writes one link for each cell of a wall, in C order: area / (distance / k + 1 / h).
+ * Sets each link of a wall to area / (distance / k + 1 / h).
  * h is Infinity on a wall with a fixed value, and 0 on one with a prescribed inflow.
- * The wall spans two axes, a and b, with these sizes, byte strides and widths. `areas` receives each cell's area.
  */
-export function lowerWall(
-  links: usize,
-  areas: usize,
-  first: usize,
-  k: usize,
-  distance: f64,
-  h: usize,
-  na: usize,
-  strideA: usize,
-  widthsA: usize,
-  nb: usize,
-  strideB: usize,
-  widthsB: usize,
-): void {
-  let index: usize = 0;
-  for (let a: usize = 0; a < na; a++) {
-    for (let b: usize = 0; b < nb; b++) {
-      const link = linkAt(links, index);
-      const offset = first + a * strideA + b * strideB;
-      const area = load<f64>(widthsA + a * 8) * load<f64>(widthsB + b * 8);
-      link.offset = offset;
-      link.conductance = area / (distance / load<f64>(k + offset) + 1 / spreadAt(h, index * 8));
-      store<f64>(areas + index * 8, area);
-      index++;
-    }
+export function lowerWall(links: usize, count: usize, areas: usize, k: usize, distance: f64, h: usize): void {
+  let film = 1 / spreadAt(h, 0);
+  for (let i: usize = 0; i < count; i++) {
+    if (spreadMask(h)) film = 1 / spreadAt(h, i * 8);
+    const link = linkAt(links, i);
+    const conductivity = load<f64>(k + link.offset);
+    link.conductance = (load<f64>(areas + i * 8) * conductivity) / (distance + conductivity * film);
   }
 }
 
@@ -41,17 +22,17 @@ export function loadLinks(links: usize, count: usize, areas: usize, value: usize
   for (let i: usize = 0; i < count; i++) {
     const link = linkAt(links, i);
     link.value = spreadAt(value, i * 8);
-    link.inflow = spreadAt(inflow, i * 8) * spreadAt(areas, i * 8);
+    link.inflow = spreadAt(inflow, i * 8) * load<f64>(areas + i * 8);
   }
 }
 
-/** Takes away the links, and their areas, of cells whose volume is 0. */
-export function muteLinks(links: usize, count: usize, areas: usize, volumes: usize): void {
+/** Takes away the links of cells whose volume is 0. */
+export function muteLinks(links: usize, count: usize, volumes: usize): void {
   for (let i: usize = 0; i < count; i++) {
     const link = linkAt(links, i);
     if (load<f64>(volumes + link.offset) > 0) continue;
     link.conductance = 0;
-    store<f64>(areas + i * 8, 0);
+    link.inflow = 0;
   }
 }
 
