@@ -31,6 +31,10 @@ test.runIf(existsSync("/dev/full"))("a full disk leaves earlier outputs whole", 
   expect([w.read("card.json"), readdirSync(w.folder)]).toEqual(["earlier", files]);
 });
 
+test.runIf(existsSync("/proc/self"))("a folder that cannot be made is refused", () => {
+  expect(workspace("darcy").refusal("check darcy.yaml --queries 0:1 --out /proc/no/card.json")).toContain("/proc/no");
+});
+
 test("Ctrl-C leaves earlier outputs whole, and no temporary file", async () => {
   const w = workspace("darcy");
   w.write("card.json", "earlier");

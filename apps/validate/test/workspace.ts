@@ -26,6 +26,8 @@ export function workspace(...examples) {
       cwd: folder,
       encoding: "utf8",
       maxBuffer: 2 ** 28,
+      timeout: 100_000,
+      killSignal: "SIGKILL",
     });
   return {
     folder,
@@ -39,7 +41,7 @@ export function workspace(...examples) {
     /** The JSON that the command prints, with its exit status and summary. */
     json(line, ...more) {
       const { status, stdout, stderr } = run(line, ...more, "--out", "-");
-      if (status > 1) throw new Error(`exit ${status}: ${stderr}`);
+      if (status !== 0 && status !== 1) throw new Error(`exit ${status}: ${stderr}`);
       return { ...JSON.parse(stdout), exit: status, summary: stderr.replace(/\s+/g, " ") };
     },
     /** The message of a command that must end as bad input does: status 2, one line, and nothing on standard output. */

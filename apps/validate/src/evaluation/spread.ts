@@ -76,7 +76,8 @@ export async function spread<T extends Task>(queries: QuerySet, task: T, options
     }
     await Promise.all(lanes);
   } finally {
-    await pool?.stop();
+    // The workers wind down while the card is made.
+    void pool?.stop();
   }
   if (failure) throw failure.error;
   await queries.files.verify(pool?.checksums);

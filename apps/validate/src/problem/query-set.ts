@@ -38,6 +38,7 @@ export async function withQueries<T>(
 
   const plan: ReadPlan = { file, shape: files.shape, template, shared: {}, varying: {}, labels: {}, model };
   const sources: Record<string, Source> = {};
+  for (const key of ["k", "source"] as const) if (options[key] !== undefined) plan.labels[key] = `--${key}`;
   let reader: QueryReader | undefined;
   try {
     if (cellsOf(files.shape) > MAX_CELLS) {

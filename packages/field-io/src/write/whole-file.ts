@@ -1,5 +1,6 @@
 import {
   closeSync,
+  existsSync,
   fchmodSync,
   fsyncSync,
   lstatSync,
@@ -27,6 +28,18 @@ function followLinks(path: string): string {
   return followLinks(resolve(realpathSync(dirname(path)), readlinkSync(path)));
 }
 
+/** Node's recursive mkdir never returns where a parent exists but takes no new entry, as under /proc. */
+function makeFolder(path: string): void {
+  if (existsSync(path)) return;
+  if (dirname(path) !== path) makeFolder(dirname(path));
+  try {
+    mkdirSync(path);
+  } catch (error) {
+    // Another process may have made it meanwhile.
+    if (!existsSync(path)) throw error;
+  }
+}
+
 /**
  * A file that is written whole or not at all: the content goes to a temporary file beside the target, and commit()
  * renames it. One that is not committed is removed when the process exits. A device or pipe is written in place.
@@ -44,7 +57,7 @@ export class WholeFile {
       }
       const to = followLinks(resolve(path));
       const from = join(dirname(to), `.rb-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
-      mkdirSync(dirname(to), { recursive: true });
+      makeFolder(dirname(to));
       this.#descriptor = openSync(from, "wx");
       this.#rename = { from, to };
       if (unfinished.size === 0) process.on("exit", abortAll);
