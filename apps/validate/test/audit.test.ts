@@ -49,6 +49,15 @@ test("exact labels judged as their own predictions pass the audit", () => {
   expect([status(card), card.exit]).toEqual(["supports", 0]);
 });
 
+test("audit names the file, query and cell of a bad label", () => {
+  const w = workspace();
+  w.write(
+    "t.npy",
+    field([3, 8, 8], (cell) => (cell === 2 * 64 + 10 ? Number.NaN : 1)),
+  );
+  expect(w.refusal("audit --k 1 --truth t.npy")).toMatch(/t\.npy, query 2: .*\(1, 2\)/);
+});
+
 test("inspect lists arrays, shapes, types and ranges", () => {
   expect(workspace("darcy").run("inspect heldout.npz").stdout).toMatch(/a +60 x 32 x 32 +uint8 +3 to 12/);
 });

@@ -113,15 +113,15 @@ export class QueryReader {
   }
 
   /** Runs `action`, and names the file and the query in any bad input that it finds. */
-  about<T>(index: number | undefined, action: () => T): T {
+  about<T>(index: number, action: () => T): T {
     try {
       return action();
     } catch (error) {
-      throw isBadInput(error) ? this.#located(error, index) : error;
+      throw isBadInput(error) ? this.located(error, index) : error;
     }
   }
 
-  #located({ message, field }: Error & { field?: string }, index?: number): BadInputError {
+  located({ message, field }: Error & { field?: string }, index?: number): BadInputError {
     const { labels, varying, file, model } = this.#plan;
     const names = Object.keys(labels).filter((name) => name === field || name.startsWith(`${field}.`));
     const files = names.length > 0 ? [...new Set(names.map((name) => labels[name]))].join(", ") : file;
