@@ -36,16 +36,9 @@ export interface Enclosure extends Brackets {
 }
 
 /** Stands in until the first certificate, where only the energy matters. */
-const NO_SURVEY: Survey = {
-  change: 0,
-  square: 0,
-  sum: 0,
-  largestChange: 0,
-  peak: 0,
-  gain: 0,
-  gainMass: 0,
-  peakError: 0,
-};
+function blankSurvey(): Survey {
+  return { change: 0, square: 0, sum: 0, largestChange: 0, peak: 0, gain: 0, gainMass: 0, peakError: 0 };
+}
 
 function correctionOf(
   network: Network,
@@ -94,9 +87,9 @@ export function encloseError(problem: Problem, u: Field, options: EncloseOptions
     maxSteps,
     needsReach: !goal.isEnergyOnly,
     wouldDo: (eta: number, reach: Reach): boolean => {
-      latest ??= goal.isEnergyOnly ? NO_SURVEY : survey();
-      const guess = { ...latest, gain: refinement.gained, gainMass: 0 };
-      return goal.isMet(allBrackets({ known, survey: guess, eta, rounding: 0, reach, gamma }));
+      latest ??= goal.isEnergyOnly ? blankSurvey() : survey();
+      latest.gain = refinement.gained;
+      return goal.isMet(allBrackets({ known, survey: latest, eta, rounding: 0, reach, gamma }));
     },
     accepts: ({ eta, rounding }: Certificate, reach: Reach): boolean => {
       if (reach.cells !== network.reach.cells) startRounding = residualError(network.residual(start, r, reach), gamma);
@@ -107,7 +100,10 @@ export function encloseError(problem: Problem, u: Field, options: EncloseOptions
     },
   });
 
-  const enclosure: Enclosure = { ...brackets, converged: goal.isWithinTolerance(brackets), steps: refinement.steps };
+  // Spreading `brackets` would take a tenth of a small query's time.
+  const { energy, l2, relativeL2, max, mean, peak } = brackets;
+  const converged = goal.isWithinTolerance(brackets);
+  const enclosure: Enclosure = { energy, l2, relativeL2, max, mean, peak, converged, steps: refinement.steps };
   const corrected = { w: refinement.field, s: refinement.residual, certificate, maxSteps };
   if (options.correction) Object.assign(enclosure, correctionOf(network, u, corrected.w, evidence, brackets.max.upper));
   if (options.flows) enclosure.flows = encloseFlows(network, corrected);

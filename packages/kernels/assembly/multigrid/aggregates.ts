@@ -236,6 +236,7 @@ function coarsen(onLattice: bool, level: Level, size: i32): Level {
 
 /** Builds every level under this lattice as a graph, down to one with no nodes. */
 export function aggregate(lattice: Level, finestCells: usize): void {
+  lattice.work = lattice.stencilVector();
   lattice.edges = reserve(6 * DIRECTION_BYTES);
   listAxis(lattice, 0, lattice.t2, lattice.drop2, 1, lattice.scale2);
   listAxis(lattice, 2, lattice.t1, lattice.drop1, lattice.stride1, lattice.scale1);

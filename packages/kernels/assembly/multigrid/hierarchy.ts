@@ -19,18 +19,18 @@ const WEAK_AXIS: f64 = 0.3;
 
 function addVectors(level: Level): void {
   level.rhs = level.vector();
-  level.drop1 = level.vector();
+  level.drop1 = level.stencilVector();
   // With no faces on the axis, any finite drops serve.
-  level.drop0 = level.n0 > 1 ? level.vector() : level.drop1;
-  level.drop2 = level.vector();
-  level.dropGround = level.vector();
+  level.drop0 = level.n0 > 1 ? level.stencilVector() : level.drop1;
+  level.drop2 = level.stencilVector();
+  level.dropGround = level.stencilVector();
   // The cycle and the balanced flow never run at once.
   level.x = level.dropGround;
+  level.work = level.drop2;
 }
 
 function addSmoother(level: Level): void {
   level.smooths = true;
-  level.work = level.vector();
   if (!level.inverse) invertDiagonal(level);
 }
 
@@ -40,9 +40,9 @@ export function buildHierarchy(lattice: Lattice, ground: usize, unit: f64, coars
   top.scale0 = 1;
   top.scale1 = 1;
   top.scale2 = 1;
-  if (top.n0 > 1) top.t0 = top.vector();
-  top.t1 = top.vector();
-  top.t2 = top.vector();
+  if (top.n0 > 1) top.t0 = top.stencilVector();
+  top.t1 = top.stencilVector();
+  top.t2 = top.stencilVector();
   top.ground = top.vector();
   top.effectiveGround = top.ground;
   narrow(top, ground, 1 / unit, top.ground);

@@ -25,7 +25,7 @@ export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32)
   const solver = changetype<Solver>(reserve(offsetof<Solver>()));
   solver.unit = unit;
   solver.top = buildHierarchy(latticeAt(lattice), ground, unit, coarsening);
-  solver.p = solver.top.vector();
+  solver.p = solver.top.stencilVector();
   solver.kp = solver.top.vector();
   return changetype<usize>(solver);
 }
@@ -33,8 +33,13 @@ export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32)
 /** Takes s as the residual. The last direction is kept only if `resume` is set. */
 export function setResidual(address: usize, s: usize, resume: i32): void {
   const solver = changetype<Solver>(address);
-  solver.residualUnit = max(largestSize(s, solver.top.cells), 1e-300);
-  narrow(solver.top, s, 1 / solver.residualUnit, solver.top.rhs);
+  const top = solver.top;
+  // A few entries nearly always give a good enough unit, and save a pass over all.
+  solver.residualUnit = largestSize(s, top.cells, (top.cells / 13) | 1);
+  if (!(narrow(top, s, 1 / solver.residualUnit, top.rhs) < 1e3 * <f64>top.cells)) {
+    solver.residualUnit = largestSize(s, top.cells, 1);
+    narrow(top, s, 1 / solver.residualUnit, top.rhs);
+  }
   solver.pending = 0;
   if (!resume) solver.curvature = 0;
 }
@@ -49,9 +54,12 @@ export function step(address: usize, from: usize, to: usize): f64 {
   const p = solver.p;
   const kp = solver.kp;
   if (solver.pending !== 0) combine(top, top.rhs, -solver.pending, kp, top.rhs);
+  const z = top.x;
+  // The first direction is the cycle's result itself.
+  if (solver.curvature === 0) top.x = p;
   cycle(top);
-  if (solver.curvature > 0) combine(top, top.x, -dot(top, top.x, kp) / solver.curvature, p, p);
-  else memory.copy(p, top.x, top.bytes);
+  top.x = z;
+  if (solver.curvature > 0) combine(top, z, -dot(top, z, kp) / solver.curvature, p, p);
   apply(top, p, kp);
   const slope = dot(top, p, top.rhs);
   const curvature = dot(top, p, kp);

@@ -2,6 +2,9 @@ import { reserve } from "../host";
 import { put, Real, SIZE, splat, VECTOR } from "../lanes";
 import { Lattice } from "../lattice";
 
+/** A stencil takes this many bytes at a time. */
+export const OVERRUN: usize = 4 * VECTOR;
+
 /**
  * One network of the hierarchy: a lattice while whole rows can be paired off, and a graph from there on.
  * It has two sets of conductances. Those summed from the finer level share out a flow. The effective ones, which also
@@ -59,18 +62,30 @@ export class Level extends Lattice {
     return this.cells * SIZE;
   }
 
-  /** An array with a zero margin on each side. */
+  /** An array with room for the last vectors to run over, which holds zeros. */
   vector(): usize {
-    const margin = (max(this.stride0, this.stride1) * SIZE + 3 * VECTOR) & ~15;
-    const body = this.bytes & ~15;
-    const start = reserve(body + 2 * margin + VECTOR) + margin;
-    for (let i: usize = 0; i <= margin - VECTOR; i += VECTOR) {
-      put(start - margin + i, splat(0));
-      put(start + body + i, splat(0));
-    }
-    put(start + body + margin, splat(0));
-    return start;
+    return reserveBetweenZeros(this.bytes, VECTOR);
   }
+
+  /** The same, with zeros where each cell's neighbours would be. */
+  stencilVector(): usize {
+    return reserveBetweenZeros(this.bytes, (max(this.stride0, this.stride1) * SIZE + VECTOR) & ~15);
+  }
+}
+
+/** @inline */
+function reserveBetweenZeros(bytes: usize, margin: usize): usize {
+  const body = bytes & ~15;
+  const start = reserve(body + 2 * margin + OVERRUN) + margin;
+  const end = start + body;
+  let i: usize = 0;
+  do {
+    put(start - margin + i, splat(0));
+    put(end + OVERRUN + i, splat(0));
+    i += VECTOR;
+  } while (i < margin);
+  for (i = 0; i < OVERRUN; i += VECTOR) put(end + i, splat(0));
+  return start;
 }
 
 export function newLevel(n0: usize, n1: usize, n2: usize): Level {

@@ -1,5 +1,4 @@
-// Cells paired off along one axis of a lattice: a and b become one coarse cell, and an odd size leaves an a alone.
-// Along the contiguous axis a and b alternate in memory; along the others they are in neighbouring runs.
+// The steps between a lattice and the next, whose cells are its pairs along one axis.
 import {
   abs,
   add,
@@ -18,6 +17,7 @@ import {
   VECTOR,
 } from "../lanes";
 import { Level } from "./level";
+import { first, Layout, putPair, second } from "./paired";
 
 enum Job {
   Sum,
@@ -27,38 +27,11 @@ enum Job {
   Ground,
   Inspect,
   Balance,
+  BalanceSolid,
 }
 
 /** A pair whose own link is under this share of the lighter cell's diagonal does not move as one. */
 const WEAK_PAIR: Real = 0.04;
-
-/** @inline */
-function first(woven: bool, at: usize): v128 {
-  if (!woven) return get(at);
-  if (SIZE === 8) return f64x2.shuffle(get(at), get(at + VECTOR), 0, 2);
-  return f32x4.shuffle(get(at), get(at + VECTOR), 0, 2, 4, 6);
-}
-
-/** `present` masks the lanes that have a b. @inline */
-function second(woven: bool, at: usize, gap: usize, present: v128): v128 {
-  if (!woven) return v128.and(get(at + gap), present);
-  if (SIZE === 8) return v128.and(f64x2.shuffle(get(at), get(at + VECTOR), 1, 3), present);
-  return v128.and(f32x4.shuffle(get(at), get(at + VECTOR), 1, 3, 5, 7), present);
-}
-
-/** With no b the gap is 0. @inline */
-function putPair(woven: bool, at: usize, gap: usize, a: v128, b: v128): void {
-  if (!woven) {
-    put(at, a);
-    if (gap) put(at + gap, b);
-  } else if (SIZE === 8) {
-    put(at, f64x2.shuffle(a, b, 0, 2));
-    put(at + VECTOR, f64x2.shuffle(a, b, 1, 3));
-  } else {
-    put(at, f32x4.shuffle(a, b, 0, 4, 1, 5));
-    put(at + VECTOR, f32x4.shuffle(a, b, 2, 6, 3, 7));
-  }
-}
 
 /** @inline */
 function inSeries(a: v128, b: v128): v128 {
@@ -67,17 +40,17 @@ function inSeries(a: v128, b: v128): v128 {
 
 /** Gives a and b the coarse drop on a crosswise axis, and returns what then leaves a along it. @inline */
 function crosswise(
-  woven: bool,
+  layout: Layout,
   t: usize,
   stride: usize,
   drop: usize,
-  gap: usize,
+  toSecond: usize,
   coarse: usize,
   coarseStride: usize,
 ): v128 {
   const ahead = get(coarse);
-  putPair(woven, drop, gap, ahead, ahead);
-  return sub(mul(first(woven, t), ahead), mul(first(woven, t - stride), get(coarse - coarseStride)));
+  putPair(layout, drop, toSecond, ahead, ahead);
+  return sub(mul(first(layout, t), ahead), mul(first(layout, t - stride), get(coarse - coarseStride)));
 }
 
 /** @inline */
@@ -91,16 +64,22 @@ function dropsOf(level: Level, axis: i32): usize {
 }
 
 /** @inline */
+function sizeOf(level: Level, axis: i32): usize {
+  return axis === 0 ? level.n0 : axis === 1 ? level.n1 : level.n2;
+}
+
+/** @inline */
 function strideOf(level: Level, axis: i32): usize {
   return (axis === 0 ? level.stride0 : axis === 1 ? level.stride1 : 1) * SIZE;
 }
 
 /** Runs a job over all pairs; `fine`, `coarse` and `onto` are its arrays. True if it met a weak pair. @inline */
-function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, onto: usize): bool {
+function visit(job: Job, layout: Layout, level: Level, fine: usize, coarse: usize, onto: usize): bool {
   const next = level.coarser;
   const axis = level.axis;
-  const size = axis === 0 ? level.n0 : axis === 1 ? level.n1 : level.n2;
-  const stride = strideOf(level, axis);
+  const woven = layout !== Layout.Runs;
+  const size = layout === Layout.Woven ? level.cells : sizeOf(level, axis);
+  const stride = woven ? SIZE : strideOf(level, axis);
   const run = woven ? ((size + 1) >> 1) * SIZE : stride;
   const tail = (run - 1) & ~15;
   const coarseBytes = next.bytes;
@@ -109,7 +88,6 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
   // The other two axes; the second only in a solid.
   const near = axis === 2 ? 1 : 2;
   const far = axis === 0 ? 1 : 0;
-  const hasFar = level.n0 > 1;
   const tNear = facesOf(level, near);
   const tFar = facesOf(level, far);
   const strideNear = strideOf(level, near);
@@ -131,38 +109,45 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
   let left = size;
   let coarseStart: usize = 0;
   do {
-    const gap = woven || left > 1 ? stride : 0;
+    const paired = left > 1 ? -1 : 0;
+    const gap = stride & paired;
     // The run's last vector goes first, so that what it spills into b's run is written over.
     let j = woven ? 0 : tail;
     let done: usize = 0;
     do {
       const a = start + (woven ? 2 * j : j);
       const c = coarseStart + j;
-      const present = woven ? leading(<i32>((size >> 1) * SIZE - j)) : i32x4.splat(gap ? -1 : 0);
+      const present = woven ? leading(<i32>((size >> 1) * SIZE - j)) : i32x4.splat(paired);
       if (job === Job.Sum) {
-        put(coarse + c, add(first(woven, fine + a), second(woven, fine + a, gap, present)));
+        put(coarse + c, add(first(layout, fine + a), second(layout, fine + a, gap, present)));
       } else if (job === Job.KeepSecond) {
-        put(coarse + c, second(woven, fine + a, gap, present));
+        put(coarse + c, second(layout, fine + a, gap, present));
       } else if (job === Job.Spread) {
-        putPair(woven, fine + a, gap, get(coarse + c), get(coarse + c));
+        putPair(layout, fine + a, stride, get(coarse + c), get(coarse + c));
       } else if (job === Job.SpreadOnto) {
         const x = get(coarse + c);
-        putPair(woven, fine + a, gap, add(first(woven, onto + a), x), add(second(woven, onto + a, gap, present), x));
+        putPair(
+          layout,
+          fine + a,
+          stride,
+          add(first(layout, onto + a), x),
+          add(second(layout, onto + a, gap, present), x),
+        );
       } else if (job === Job.Ground) {
         // What only one of the two has is reached through half of the link between them, which at most halves it.
-        const ga = first(woven, fine + a);
-        const gb = second(woven, fine + a, gap, present);
-        const half = mul(add(scale, scale), first(woven, t + a));
+        const ga = first(layout, fine + a);
+        const gb = second(layout, fine + a, gap, present);
+        const half = mul(add(scale, scale), first(layout, t + a));
         const excess = abs(sub(ga, gb));
         const shared = smaller(ga, gb);
         const reached = larger(inSeries(excess, half), mul(excess, splat(0.5)));
         put(coarse + c, add(add(shared, shared), v128.bitselect(reached, excess, positive(half))));
       } else if (job === Job.Inspect) {
         const grounds = level.effectiveGround + a;
-        const viaGround = inSeries(first(woven, grounds), second(woven, grounds, gap, present));
-        const link = add(mul(scale, first(woven, t + a)), viaGround);
-        const inverseA = first(woven, fine + a);
-        const inverseB = second(woven, fine + a, gap, present);
+        const viaGround = inSeries(first(layout, grounds), second(layout, grounds, gap, present));
+        const link = add(mul(scale, first(layout, t + a)), viaGround);
+        const inverseA = first(layout, fine + a);
+        const inverseB = second(layout, fine + a, gap, present);
         const alive = v128.and(positive(smaller(inverseA, inverseB)), leading(<i32>(run - j)));
         weak = v128.or(weak, v128.and(alive, v128.lt<Real>(mul(link, larger(inverseA, inverseB)), splat(WEAK_PAIR))));
       } else {
@@ -170,19 +155,19 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
         // directly or by way of ground, in proportion to the two conductances.
         const along = coarseDropsAlong + c;
         const toGround = get(coarseDropsGround + c);
-        const ga = first(woven, ground + a);
-        const gb = second(woven, ground + a, gap, present);
-        let out = sub(mul(ga, toGround), mul(first(woven, t + a - stride), get(along - coarseAlong)));
+        const ga = first(layout, ground + a);
+        const gb = second(layout, ground + a, gap, present);
+        let out = sub(mul(ga, toGround), mul(first(layout, t + a - stride), get(along - coarseAlong)));
         const dropNear = dropsNear + a;
-        out = add(out, crosswise(woven, tNear + a, strideNear, dropNear, gap, coarseDropsNear + c, coarseNear));
-        if (hasFar) {
+        out = add(out, crosswise(layout, tNear + a, strideNear, dropNear, stride, coarseDropsNear + c, coarseNear));
+        if (job === Job.BalanceSolid) {
           const dropFar = dropsFar + a;
-          out = add(out, crosswise(woven, tFar + a, strideFar, dropFar, gap, coarseDropsFar + c, coarseFar));
+          out = add(out, crosswise(layout, tFar + a, strideFar, dropFar, stride, coarseDropsFar + c, coarseFar));
         }
         const both = add(add(ga, gb), splat(SIZE === 8 ? <Real>1e-100 : <Real>1e-15));
-        const unit = ratio(sub(first(woven, fine + a), out), add(mul(first(woven, t + a), both), mul(ga, gb)));
-        putPair(woven, dropsAlong + a, gap, mul(unit, both), get(along));
-        putPair(woven, dropsGround + a, gap, add(toGround, mul(unit, gb)), sub(toGround, mul(unit, ga)));
+        const unit = ratio(sub(first(layout, fine + a), out), add(mul(first(layout, t + a), both), mul(ga, gb)));
+        putPair(layout, dropsAlong + a, stride, mul(unit, both), get(along));
+        putPair(layout, dropsGround + a, stride, add(toGround, mul(unit, gb)), sub(toGround, mul(unit, ga)));
       }
       j = woven ? j + VECTOR : done;
       done += VECTOR;
@@ -196,14 +181,21 @@ function visit(job: Job, woven: bool, level: Level, fine: usize, coarse: usize, 
 
 /** @inline */
 function run(job: Job, level: Level, fine: usize, coarse: usize, onto: usize): bool {
-  if (level.axis === 2) return visit(job, true, level, fine, coarse, onto);
-  return visit(job, false, level, fine, coarse, onto);
+  if (level.axis !== 2) return visit(job, Layout.Runs, level, fine, coarse, onto);
+  if (level.n2 & 1) return visit(job, Layout.WovenRows, level, fine, coarse, onto);
+  return visit(job, Layout.Woven, level, fine, coarse, onto);
 }
 
-/** Clears what the last vectors spilled past an array's end. @inline */
+/** Clears what the last vector spilled past a coarse array's end. @inline */
 function trim(array: usize, level: Level): void {
   put(array + level.bytes, splat(0));
-  put(array + level.bytes + VECTOR, splat(0));
+}
+
+/** The same for a fine array, which also takes the last run of b's that are not there. */
+function trimFine(array: usize, level: Level): void {
+  const spilled = (sizeOf(level, level.axis) & 1) * strideOf(level, level.axis) + 2 * VECTOR;
+  const end = array + level.bytes;
+  for (let i: usize = 0; i < spilled; i += VECTOR) put(end + i, splat(0));
 }
 
 export function sumPairs(level: Level, fine: usize, coarse: usize): void {
@@ -215,7 +207,7 @@ export function sumPairs(level: Level, fine: usize, coarse: usize): void {
 export function spreadPairs(level: Level, coarse: usize, onto: usize, fine: usize): void {
   if (onto) run(Job.SpreadOnto, level, fine, coarse, onto);
   else run(Job.Spread, level, fine, coarse, 0);
-  trim(fine, level);
+  trimFine(fine, level);
 }
 
 export function hasWeakPair(level: Level): bool {
@@ -223,7 +215,7 @@ export function hasWeakPair(level: Level): bool {
 }
 
 function coarseFaces(level: Level, axis: i32): usize {
-  const faces = level.coarser.vector();
+  const faces = level.coarser.stencilVector();
   if (axis !== level.axis) sumPairs(level, facesOf(level, axis), faces);
   else {
     run(Job.KeepSecond, level, facesOf(level, axis), faces, 0);
@@ -250,9 +242,10 @@ export function joinPairs(level: Level): void {
 
 /** From the coarser level's balanced flow to this one's. */
 export function balancePairs(level: Level): void {
-  run(Job.Balance, level, level.rhs, 0, 0);
-  if (level.n0 > 1) trim(level.drop0, level);
-  trim(level.drop1, level);
-  trim(level.drop2, level);
-  trim(level.dropGround, level);
+  if (level.n0 > 1) run(Job.BalanceSolid, level, level.rhs, 0, 0);
+  else run(Job.Balance, level, level.rhs, 0, 0);
+  if (level.n0 > 1) trimFine(level.drop0, level);
+  trimFine(level.drop1, level);
+  trimFine(level.drop2, level);
+  trimFine(level.dropGround, level);
 }

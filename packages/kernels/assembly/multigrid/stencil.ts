@@ -1,6 +1,6 @@
 // The five- and seven-point steps on a lattice.
 import { add, get, mul, put, Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
-import { Level } from "./level";
+import { Level, OVERRUN } from "./level";
 
 enum Step {
   Apply,
@@ -9,44 +9,73 @@ enum Step {
   Relax,
 }
 
-/** One axis's part, from the faces `back` and `ahead` and the cells beyond them. @inline */
-function along(step: Step, back: usize, ahead: usize, before: usize, after: usize, here: v128): v128 {
-  if (step === Step.Invert) return add(get(back), get(ahead));
-  // Jumps keep K x balanced at any contrast. The smoother can do without, and is a third faster.
-  if (step === Step.Apply) return add(mul(get(back), sub(here, get(before))), mul(get(ahead), sub(here, get(after))));
-  return add(mul(get(back), get(before)), mul(get(ahead), get(after)));
+/** One axis's part, for the vector `shift` bytes past x and its faces t. @inline */
+function along(step: Step, shift: usize, x: usize, t: usize, stride: usize): v128 {
+  const back = get(t - stride + shift);
+  const ahead = get(t + shift);
+  if (step === Step.Invert) return add(back, ahead);
+  const before = get(x - stride + shift);
+  const after = get(x + stride + shift);
+  // Jumps keep K x balanced at any contrast. The smoother can do without, and is faster.
+  if (step === Step.Apply) return add(mul(back, sub(get(x + shift), before)), mul(ahead, sub(get(x + shift), after)));
+  return add(mul(back, before), mul(ahead, after));
+}
+
+/** All axes' parts, from their faces t, strides s and scales c. @inline */
+function neighbours(
+  step: Step,
+  solid: bool,
+  shift: usize,
+  x: usize,
+  t0: usize,
+  t1: usize,
+  t2: usize,
+  s0: usize,
+  s1: usize,
+  c0: v128,
+  c1: v128,
+  c2: v128,
+): v128 {
+  const flat = add(mul(c2, along(step, shift, x, t2, SIZE)), mul(c1, along(step, shift, x, t1, s1)));
+  return solid ? add(flat, mul(c0, along(step, shift, x, t0, s0))) : flat;
+}
+
+/** `own` is the cell's conductance to ground, or its right-hand side. @inline */
+function finish(step: Step, sum: v128, x: usize, own: usize, inverse: usize, omega: v128, rest: v128): v128 {
+  if (step === Step.Apply) return add(sum, mul(get(own), get(x)));
+  if (step === Step.Invert) return ratio(splat(1), add(sum, get(own)));
+  if (step === Step.FirstResidual) return add(sum, mul(rest, get(own)));
+  return add(mul(rest, get(x)), mul(mul(omega, get(inverse)), add(sum, get(own))));
 }
 
 /** @inline */
 function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weight: Real): void {
   const t0 = level.t0;
   const t1 = level.t1;
-  const t2 = level.t2 - SIZE;
+  const t2 = level.t2;
   const s0 = level.stride0 * SIZE;
   const s1 = level.stride1 * SIZE;
-  const scale0 = splat(level.scale0);
-  const scale1 = splat(level.scale1);
-  const scale2 = splat(level.scale2);
-  const ground = level.effectiveGround;
-  const rhs = level.rhs;
+  const c0 = splat(level.scale0);
+  const c1 = splat(level.scale1);
+  const c2 = splat(level.scale2);
+  const own = step === Step.Apply || step === Step.Invert ? level.effectiveGround : level.rhs;
   const inverse = level.inverse;
   const omega = splat(weight);
   const rest = splat(1 - weight);
   const bytes = level.bytes;
   let i: usize = 0;
+  // Four vectors share each address, which otherwise costs as much as the arithmetic.
   do {
     const at = x + i;
-    const here = step === Step.Invert ? splat(1) : get(at);
-    let sum = add(
-      mul(scale2, along(step, t2 + i, t2 + i + SIZE, at - SIZE, at + SIZE, here)),
-      mul(scale1, along(step, t1 + i - s1, t1 + i, at - s1, at + s1, here)),
-    );
-    if (solid) sum = add(sum, mul(scale0, along(step, t0 + i - s0, t0 + i, at - s0, at + s0, here)));
-    if (step === Step.Apply) put(out + i, add(sum, mul(get(ground + i), here)));
-    else if (step === Step.Invert) put(out + i, ratio(here, add(sum, get(ground + i))));
-    else if (step === Step.FirstResidual) put(out + i, add(sum, mul(rest, get(rhs + i))));
-    else put(out + i, add(mul(rest, here), mul(mul(omega, get(inverse + i)), add(sum, get(rhs + i)))));
-    i += VECTOR;
+    const a = neighbours(step, solid, 0, at, t0 + i, t1 + i, t2 + i, s0, s1, c0, c1, c2);
+    put(out + i, finish(step, a, at, own + i, inverse + i, omega, rest));
+    const b = neighbours(step, solid, 16, at, t0 + i, t1 + i, t2 + i, s0, s1, c0, c1, c2);
+    put(out + i + 16, finish(step, b, at + 16, own + i + 16, inverse + i + 16, omega, rest));
+    const c = neighbours(step, solid, 32, at, t0 + i, t1 + i, t2 + i, s0, s1, c0, c1, c2);
+    put(out + i + 32, finish(step, c, at + 32, own + i + 32, inverse + i + 32, omega, rest));
+    const d = neighbours(step, solid, 48, at, t0 + i, t1 + i, t2 + i, s0, s1, c0, c1, c2);
+    put(out + i + 48, finish(step, d, at + 48, own + i + 48, inverse + i + 48, omega, rest));
+    i += OVERRUN;
   } while (i < bytes);
 }
 

@@ -1,8 +1,8 @@
 // Whole-vector steps, in and between the network's doubles and the multigrid's own precision.
-import { add, get, mul, positive, put, Real, SIZE, splat, total, VECTOR } from "../lanes";
+import { abs, add, get, mul, positive, put, Real, SIZE, splat, total, VECTOR } from "../lanes";
 import { Level } from "./level";
 
-/** out = factor * x. Returns the sum of the entries, roughly. */
+/** out = factor * x. Returns the sum of the entries' sizes, roughly. */
 export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
   const scale = f64x2.splat(factor);
   const bytes = level.bytes;
@@ -16,23 +16,19 @@ export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
       value = f64x2.shuffle(f32x4.demote_f64x2_zero(value), high, 0, 2);
     }
     put(out + i, value);
-    sum = add(sum, value);
+    sum = add(sum, abs(value));
     i += VECTOR;
   } while (i < bytes);
   return total(sum);
 }
 
-export function largestSize(x: usize, count: usize): f64 {
-  let even = f64x2.splat(0);
-  let odd = even;
-  let i: usize = 0;
-  do {
-    even = f64x2.pmax(even, f64x2.abs(get(x + i)));
-    odd = f64x2.pmax(odd, f64x2.abs(get(x + i + VECTOR)));
-    i += 2 * VECTOR;
-  } while (i < count * 8);
-  even = f64x2.pmax(even, odd);
-  return max(f64x2.extract_lane(even, 0), f64x2.extract_lane(even, 1));
+/** Of every `stride`-th entry; never 0. */
+export function largestSize(x: usize, count: usize, stride: usize): f64 {
+  let largest: f64 = 1e-300;
+  for (let i: usize = 0; i < count; i += stride) {
+    if (Math.abs(load<f64>(x + i * 8)) > largest) largest = Math.abs(load<f64>(x + i * 8));
+  }
+  return largest;
 }
 
 /** to = from + factor * p, in doubles, in the cells that have links. */
