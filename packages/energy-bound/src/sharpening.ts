@@ -2,7 +2,7 @@
 import { LINK, type Network, type Reach } from "@rb/fv-operators/internal";
 
 /** Paths cost about as much as two steps, and may save several. */
-const STEPS_BEFORE_PATHS = 10;
+const STEPS_BEFORE_PATHS = 14;
 
 /** The smallest value behind any link, which is the natural zero of the solution. */
 function leastLinkValue({ workspace, conductances }: Network): number {
@@ -29,7 +29,7 @@ export class Sharpening {
   /** Spends a little on the constants, after a step that was not enough. */
   afterStep(field: number, steps: number): void {
     if (steps > 1 && !this.#hasBarrier) this.#tryBarrier(field);
-    if (steps >= STEPS_BEFORE_PATHS) this.followPaths();
+    if (steps >= STEPS_BEFORE_PATHS && !this.#hasBarrier) this.followPaths();
   }
 
   /** Prices each cell by its own distance from ground, which matters where a few are far. False if already done. */

@@ -4,8 +4,11 @@ import type { Network } from "./network.js";
 /** The values of assembly/multigrid/hierarchy.ts. */
 const COARSENING = { pairs: 0, inspected: 1, aggregates: 2 };
 
-/** Up to this spread of conductances, no pair of cells is weak enough to be worth looking for. */
-const EVEN_CONTRAST = 16;
+/** Up to these ratios, of k and of widths, the extra steps that plain pairs take cost less than aggregates would. */
+const EVEN = { contrast: 128, grading: 4 };
+
+/** How many cells stand for a rough k. */
+const SAMPLES = 256;
 
 /** Single precision must keep a step's rounding under this share of its energy. */
 const MAX_SINGLE_NOISE = 1e-2;
@@ -20,13 +23,28 @@ export interface Multigrid {
   noise: number;
 }
 
-/** Whether no pair of cells can be weak, without looking. */
 function isEven({ problem, conductances }: Network): boolean {
   if (problem.active || problem.fixed) return false;
   return problem.operator.geometry.axes.every(({ widest, narrowest }, axis) => {
     const { least, most } = conductances.kRanges[axis];
-    return (most / least) * (widest / narrowest) ** 2 <= EVEN_CONTRAST;
+    return most <= EVEN.contrast * least && widest <= EVEN.grading * narrowest;
   });
+}
+
+/** The share of k's whole contrast that shows in the ratio of its two means: 1 for two phases, and tiny for a log-normal. */
+function typicalShare({ problem, conductances, cells }: Network): number {
+  const [k] = problem.k;
+  if (typeof k === "number" || problem.active) return 1;
+  let sum = 0;
+  let inverseSum = 0;
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    // Steps of the golden ratio fall in line with no grid.
+    const value = k.data[Math.floor(((sample * 0.6180339887) % 1) * cells)];
+    sum += value;
+    inverseSum += 1 / value;
+  }
+  const { least, most } = conductances.kRanges[0];
+  return Math.min(Math.max((4 * sum * inverseSum * least) / (SAMPLES * SAMPLES * most), 1e-7), 1);
 }
 
 /** The cheapest hierarchy that suits the network, or the sturdiest: double precision, aggregated from the top. */
@@ -35,7 +53,8 @@ export function multigridOf(network: Network, kind: "cheap" | "sturdy"): Multigr
     const unit = network.conductances.largestFace;
     // About the condition number of K.
     const stiffness = Math.max(unit * network.reach.largest ** 2, 1) * Math.max(...network.problem.shape);
-    const singleNoise = stiffness * 2 ** -47;
+    let singleNoise = stiffness * 2 ** -47;
+    if (singleNoise >= MAX_SINGLE_NOISE) singleNoise *= typicalShare(network);
     const single = kind === "cheap" && singleNoise < MAX_SINGLE_NOISE;
     const coarsening = kind === "sturdy" ? "aggregates" : isEven(network) ? "pairs" : "inspected";
     const kernels = network.workspace.multigrid(single ? "single" : "double");

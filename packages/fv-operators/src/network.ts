@@ -47,7 +47,7 @@ export class Network {
     this.problem = problem;
     this.cells = problem.operator.geometry.cells;
     this.conductances = lower(workspace, frame, problem);
-    this.reach = reachAlongLines(this) ?? this.paths();
+    this.reach = reachAlongLines(this) ?? reachAlongPaths(this, false);
   }
 
   /** Makes something once for this K. */
@@ -70,8 +70,9 @@ export class Network {
     return this.keep(name, () => this.reserveCells());
   }
 
+  /** A bound that costs a few steps, and is much sharper where some cells conduct badly. */
   paths(): Reach {
-    return this.keep("paths", () => reachAlongPaths(this));
+    return this.keep("paths", () => reachAlongPaths(this, true));
   }
 
   /** g: each cell's whole conductance to ground. */

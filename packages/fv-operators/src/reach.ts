@@ -47,12 +47,12 @@ export function reachAlongLines(network: Network): Reach | undefined {
 }
 
 /** Follows a path from each cell, so it serves any network, and a few weak cells do not spoil it for the rest. */
-export function reachAlongPaths(network: Network): Reach {
+export function reachAlongPaths(network: Network, thorough: boolean): Reach {
   const { workspace, conductances, problem, cells } = network;
   const ground = network.ground();
   const paths = network.reserveCells();
   const scratch = workspace.reserve(5 * cells + 4);
-  workspace.exact.findPaths(network.frame.lattice, ground, conductances.volume, paths, scratch);
+  workspace.exact.findPaths(network.frame.lattice, ground, conductances.volume, Number(thorough), paths, scratch);
   workspace.top = scratch;
   const [largest, trace, stranded] = workspace.f64;
   if (stranded < 0) return { cells: paths, largest, span: Math.sqrt(trace) };
