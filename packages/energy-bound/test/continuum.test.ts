@@ -221,13 +221,28 @@ test("on random problems, the brackets from different refinements overlap and na
     });
     const u = cells(() => offset + noise());
     const [rough, fine] = [1, 5].map((refinement) => encloseContinuumError(problem, u, { refinement }));
-    for (const name of ["energy", "l2", "mean", "gridEnergy"]) {
+    for (const name of ["energy", "l2", "mean", "gridEnergy", "modelEnergy"]) {
       expect(fine[name].lower).toBeLessThanOrEqual(rough[name].upper);
       expect(rough[name].lower).toBeLessThanOrEqual(fine[name].upper);
     }
     expect(width(fine.mean)).toBeLessThan(width(rough.mean));
+    expect(fine.energy.lower).toBeLessThanOrEqual(fine.modelEnergy.upper + fine.gridEnergy.upper);
+    expect(fine.modelEnergy.lower).toBeLessThanOrEqual(fine.energy.upper + fine.gridEnergy.upper);
   };
   fc.assert(fc.property(problems, overlap), { seed: 1, numRuns: 150 });
+});
+
+test("the model's part is the energy of the reading of the prediction's own error", () => {
+  const boundary = { "x-": { value: 300 }, "x+": { h: 5, ambient: 280 } };
+  const problem = createProblem({ grid: { widths: [[0.5, 2]] }, k: fieldOf([2], (i) => [1, 3][i]), boundary });
+  const truth = solve(problem);
+  const u = fieldOf([2], (i) => truth.data[i] + [8, -4][i]);
+  // The vertices are off by 0, (8 - 3 * 4) / 4 and -4.
+  const { modelEnergy } = encloseContinuumError(problem, u, { refinement: 3 });
+  const exact = Math.sqrt((1 / 0.5) * 1 ** 2 + (3 / 2) * 3 ** 2 + 5 * 4 ** 2);
+  expect(modelEnergy.lower).toBeCloseTo(exact, 4);
+  expect(modelEnergy.upper).toBeCloseTo(exact, 4);
+  expect(encloseContinuumError(problem, truth).modelEnergy.upper).toBeLessThan(1e-4);
 });
 
 test("a node scheme's half cells make the same PDE", () => {

@@ -1,11 +1,13 @@
 // From measured mismatches to brackets. docs/continuum.md derives each.
+import type { Field } from "@rb/fv-operators";
 import { around, type Bracket, bracket } from "../bracket.js";
 import { rootAbove, rootBelow, UNDERFLOW } from "../rounding.js";
 import type { CloseSolution } from "./close-solution.js";
-import { type MeasuredMismatch, type Pair, POINT_ERROR } from "./hypercircle.js";
+import { type MeasuredMismatch, measure, type Pair, POINT_ERROR } from "./hypercircle.js";
 import { integral, mismatchProduct, squareIntegral } from "./integrals.js";
 import { largestOf } from "./lattice.js";
 import type { Mesh } from "./mesh.js";
+import { readAsContinuous } from "./reconstruction.js";
 
 const FEW_ROUNDINGS = 4 * Number.EPSILON;
 
@@ -13,6 +15,20 @@ const FEW_ROUNDINGS = 4 * Number.EPSILON;
 export function energyBracket(own: MeasuredMismatch, best: MeasuredMismatch): Bracket {
   const gap = own.lower * (1 - FEW_ROUNDINGS) - best.upper * (1 + FEW_ROUNDINGS);
   return bracket(rootBelow(gap * (own.lower + best.upper), FEW_ROUNDINGS), own.upper, 0);
+}
+
+/** The energy of the difference between two fields' readings, which is the mismatch of their difference with no flow. */
+export function distanceBracket(unloaded: Mesh, a: Field, b: Field): Bracket {
+  const { lattice, active, conductances } = unloaded;
+  const difference = { shape: b.shape, data: b.data.map((value, i) => value - a.data[i]) };
+  const none = new Float64Array(lattice.size);
+  const { lower, upper } = measure(unloaded, {
+    field: readAsContinuous(unloaded, difference),
+    flows: conductances.map(() => none),
+    imbalance: 0,
+    scale: largestOf(lattice.embed(difference, active)),
+  });
+  return bracket(lower, upper, 0);
 }
 
 /**

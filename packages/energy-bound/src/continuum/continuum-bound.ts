@@ -3,7 +3,7 @@ import { cellCount, inflowOf, networkOf, outerValueOf, requireShape } from "@rb/
 import { type Bracket, bracket } from "../bracket.js";
 import { unloadedSides } from "../sides.js";
 import { type ContinuumUnavailable, obstacleOn } from "./assumptions.js";
-import { energyBracket, l2Bracket, meanBracket, spanOf } from "./brackets.js";
+import { distanceBracket, energyBracket, l2Bracket, meanBracket, spanOf } from "./brackets.js";
 import { solveClosely } from "./close-solution.js";
 import { measure, type Pair, pairOf } from "./hypercircle.js";
 import { largestOf, scaled } from "./lattice.js";
@@ -28,6 +28,8 @@ export interface ContinuumEnclosure {
   mean: Bracket;
   /** `energy` for this grid's converged solution: the error that a perfect model would leave. */
   gridEnergy: Bracket;
+  /** The distance, in the same norm, from p to that solution's reading: the error that a perfect model would remove. */
+  modelEnergy: Bracket;
 }
 
 export type ContinuumResult = ContinuumEnclosure | ContinuumUnavailable;
@@ -50,7 +52,7 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
   // Both solves come first, while the refined network and its multigrid are resident.
   const unit = unitProblem(fine);
   const unitSolution = unit === fine ? solution : solveClosely(unit);
-  const unitMesh = withSides(mesh, unit);
+  const unitMesh = withSides(mesh, unit.sides);
   const pair = pairOf(fine, mesh, solution);
   const unitPair = unit === fine ? pair : pairOf(unit, unitMesh, unitSolution);
   const best = measure(mesh, pair);
@@ -73,6 +75,9 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
     mean: meanBracket(mesh, pair, best, unitBest, mirrored),
     gridEnergy: converged.isConverged
       ? energyBracket(measure(mesh, read(converged.field)), best)
+      : bracket(0, Infinity),
+    modelEnergy: converged.isConverged
+      ? distanceBracket(withSides(coarse, unloadedSides(problem)), u, converged.field)
       : bracket(0, Infinity),
   };
 }

@@ -88,8 +88,8 @@ function wallsOf({ shape, widths, sides, operator }: Problem, lattice: Lattice, 
   });
 }
 
-/** The same mesh under the loads of a problem with the same K. */
-export function withSides(mesh: Mesh, { sides }: Problem): Mesh {
+/** The same mesh with other loads on its sides, which keep their kinds and their h. */
+export function withSides(mesh: Mesh, sides: Problem["sides"]): Mesh {
   return { ...mesh, walls: mesh.walls.map((wall) => ({ ...wall, side: sides[wall.name] as Side })) };
 }
 
