@@ -1,5 +1,6 @@
 // From measured mismatches to brackets. docs/continuum.md derives each.
-import type { Field } from "@rb/fv-operators";
+import type { Field, Problem } from "@rb/fv-operators";
+import { networkOf } from "@rb/fv-operators/internal";
 import { around, type Bracket, bracket } from "../bracket.js";
 import { rootAbove, rootBelow, UNDERFLOW } from "../rounding.js";
 import type { CloseSolution } from "./close-solution.js";
@@ -17,17 +18,23 @@ export function energyBracket(own: MeasuredMismatch, best: MeasuredMismatch): Br
   return bracket(rootBelow(gap * (own.lower + best.upper), FEW_ROUNDINGS), own.upper, 0);
 }
 
+/** A reading's energy is at most this times its cells' ||x||_K: no drop in it exceeds twice the largest |x|. */
+export function readingGain(problem: Problem, mesh: Mesh): number {
+  return 2 * networkOf(problem).reach.largest * rootAbove(mesh.stiffness, 8 * mesh.sumError);
+}
+
 /** The energy of the difference between two fields' readings, which is the mismatch of their difference with no flow. */
-export function distanceBracket(unloaded: Mesh, a: Field, b: Field): Bracket {
+export function distanceBracket(unloaded: Mesh, a: Field, b: Field, offBy: number): Bracket {
   const { lattice, active, conductances } = unloaded;
   const difference = { shape: b.shape, data: b.data.map((value, i) => value - a.data[i]) };
   const none = new Float64Array(lattice.size);
-  const { lower, upper } = measure(unloaded, {
-    field: readAsContinuous(unloaded, difference),
-    flows: conductances.map(() => none),
-    imbalance: 0,
-    scale: largestOf(lattice.embed(difference, active)),
-  });
+  const field = readAsContinuous(unloaded, difference);
+  const scale = largestOf(lattice.embed(difference, active));
+  const { lower, upper } = measure(
+    unloaded,
+    { field, flows: conductances.map(() => none), imbalance: 0, scale },
+    offBy,
+  );
   return bracket(lower, upper, 0);
 }
 

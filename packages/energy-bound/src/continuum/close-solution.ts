@@ -1,7 +1,6 @@
 import type { Field, Problem } from "@rb/fv-operators";
 import { networkOf, type Reach, refineFromZero } from "@rb/fv-operators/internal";
 import { DEFAULT_MAX_STEPS } from "../enclose.js";
-import { UNDERFLOW } from "../rounding.js";
 import { tighten } from "../tighten.js";
 
 /** A discrete solution, converged until what is left is small beside the grid's own error. */
@@ -12,16 +11,12 @@ export interface CloseSolution {
   reach: Pick<Reach, "largest" | "span">;
   /** The largest ratio between two values of k along one axis. */
   contrast: number;
-  /** False if the solver gave up far from its goal. */
-  isConverged: boolean;
 }
 
-/** An error above this share of the solution is no solution. */
-const WORST_SHARE = 1e-3;
-
-export function solveClosely(problem: Problem): CloseSolution {
+/** `needed` is a share of the solution's size, for a caller that needs less error than the usual. */
+export function solveClosely(problem: Problem, needed = 1): CloseSolution {
   // The mean's bracket shrinks as 1 / n^2, and the solver's error enters it at first order.
-  const tolerance = Math.min(1e-6, 0.01 / Math.max(...problem.shape) ** 2);
+  const tolerance = Math.min(needed, 1e-6, 0.01 / Math.max(...problem.shape) ** 2);
   const network = networkOf(problem);
   const refinement = refineFromZero(network, "field");
   const { eta } = tighten(network, refinement, {
@@ -34,6 +29,5 @@ export function solveClosely(problem: Problem): CloseSolution {
     eta,
     reach: network.reach,
     contrast: Math.max(...network.conductances.kRanges.map(({ least, most }) => most / least)),
-    isConverged: eta <= WORST_SHARE * Math.sqrt(refinement.gained) + Math.sqrt(UNDERFLOW),
   };
 }

@@ -1,9 +1,9 @@
 import { type Field, InputError, MAX_CELLS, type Problem, type Side, withLoads } from "@rb/fv-operators";
 import { cellCount, inflowOf, networkOf, outerValueOf, requireShape } from "@rb/fv-operators/internal";
-import { type Bracket, bracket } from "../bracket.js";
+import type { Bracket } from "../bracket.js";
 import { unloadedSides } from "../sides.js";
 import { type ContinuumUnavailable, obstacleOn } from "./assumptions.js";
-import { distanceBracket, energyBracket, l2Bracket, meanBracket, spanOf } from "./brackets.js";
+import { distanceBracket, energyBracket, l2Bracket, meanBracket, readingGain, spanOf } from "./brackets.js";
 import { solveClosely } from "./close-solution.js";
 import { measure, type Pair, pairOf } from "./hypercircle.js";
 import { largestOf, scaled } from "./lattice.js";
@@ -26,13 +26,16 @@ export interface ContinuumEnclosure {
   l2: Bracket;
   /** Of u. */
   mean: Bracket;
-  /** `energy` for this grid's converged solution: the error that a perfect model would leave. */
+  /** `energy` for this grid's discrete solution: the error that a perfect model would leave. */
   gridEnergy: Bracket;
   /** The distance, in the same norm, from p to that solution's reading: the error that a perfect model would remove. */
   modelEnergy: Bracket;
 }
 
 export type ContinuumResult = ContinuumEnclosure | ContinuumUnavailable;
+
+/** The solver's error is kept under this share of 1 / n, which is about the grid's own relative error. */
+const GRID_SHARE = 1e-3;
 
 /** Guaranteed brackets against the PDE's own solution, for k and a source that are constant in each cell. */
 export function encloseContinuumError(problem: Problem, u: Field, options: ContinuumOptions = {}): ContinuumResult {
@@ -44,7 +47,9 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
   const obstacle = obstacleOn(problem, coarse);
   if (obstacle) return obstacle;
 
-  const converged = solveClosely(problem);
+  const gain = readingGain(problem, coarse);
+  const converged = solveClosely(problem, GRID_SHARE / (gain * Math.max(...problem.shape)));
+  const unsolved = gain * converged.eta;
   const isOwnGrid = refinement === 1 && problem.scheme === "cell-harmonic";
   const fine = isOwnGrid ? problem : refineProblem(problem, refinement);
   const mesh = isOwnGrid ? coarse : meshOf(fine);
@@ -73,12 +78,8 @@ export function encloseContinuumError(problem: Problem, u: Field, options: Conti
     energy,
     l2: l2Bracket(mesh, predicted, pair, best, energy, spanOf(mesh, unitSolution)),
     mean: meanBracket(mesh, pair, best, unitBest, mirrored),
-    gridEnergy: converged.isConverged
-      ? energyBracket(measure(mesh, read(converged.field)), best)
-      : bracket(0, Infinity),
-    modelEnergy: converged.isConverged
-      ? distanceBracket(withSides(coarse, unloadedSides(problem)), u, converged.field)
-      : bracket(0, Infinity),
+    gridEnergy: energyBracket(measure(mesh, read(converged.field), unsolved), best),
+    modelEnergy: distanceBracket(withSides(coarse, unloadedSides(problem)), u, converged.field, unsolved),
   };
 }
 

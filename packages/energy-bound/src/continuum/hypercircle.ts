@@ -56,10 +56,11 @@ export function pairOf(problem: Problem, mesh: Mesh, solution: CloseSolution): P
   return { field, flows, imbalance: (solution.eta + supplyError) * (1 + mesh.sumError), scale };
 }
 
-export function measure(mesh: Mesh, pair: Pair): MeasuredMismatch {
+/** `offBy` bounds the energy between the pair's field and the one that it stands for. */
+export function measure(mesh: Mesh, pair: Pair, offBy = 0): MeasuredMismatch {
   const mismatch = mismatchOf(mesh, pair);
   const square = mismatchProduct(mesh, mismatch, mismatch);
-  const doubt = pair.imbalance + (POINT_ERROR * pair.scale + UNDERFLOW) * Math.sqrt(mesh.stiffness);
+  const doubt = offBy + pair.imbalance + (POINT_ERROR * pair.scale + UNDERFLOW) * Math.sqrt(mesh.stiffness);
   return {
     mismatch,
     doubt,
