@@ -86,6 +86,17 @@ test("it holds on random systems of whole numbers, whose errors are known exactl
   fc.assert(fc.property(systems, holds), { seed: 1, numRuns: 300 });
 });
 
+test.each([33, 70])("it is sharp on a dense system of %i unknowns, which takes several panels", (size) => {
+  const root = square(size, (i, j) => Math.round(4 * Math.sin((i + 1) * (j + 2) ** 2)));
+  const rows = square(size, (i, j) => dot(root[i], root[j]) + (i === j ? 1 : 0));
+  const matrix = compress(rows);
+  const error = root[0];
+  const rhs = rows.map((row) => dot(row, error));
+  const { bound } = prepareSparseBound({ matrix, reference: matrix, rhs, c: 1 }).evaluate(Array(size).fill(0));
+  expect(bound ** 2).toBeGreaterThan(dot(error, rhs));
+  expect(bound ** 2 / dot(error, rhs)).toBeCloseTo(1, 5);
+});
+
 test("it holds when rounding hides the whole residual", () => {
   // The double nearest 1/3 is 2^-54 / 3 below it.
   const { bound } = prepareSparseBound({ matrix: compress([[3]]), rhs: [1], c: 3 }).evaluate([1 / 3]);

@@ -9,13 +9,19 @@ export interface SparseMatrix {
   values: ArrayLike<number>;
 }
 
-export interface CheckedMatrix extends Graph {
+interface Rows extends Graph {
   values: Float64Array;
+}
+
+export interface CheckedMatrix extends Rows {
   diagonal: Float64Array;
+  /** Rows whose mean is the symmetric part: the matrix and its transpose, or one of them if they are the same. */
+  mirrors: Rows[];
 }
 
 /** The weighted sum of some matrices' symmetric parts, with each entry stored once in each triangle. */
-export interface SymmetricSum extends CheckedMatrix {
+export interface SymmetricSum extends Rows {
+  diagonal: Float64Array;
   /** The computed sum differs from the exact one by at most this diagonal matrix, as a quadratic form. */
   uncertainty: Float64Array;
 }
@@ -49,11 +55,11 @@ export function checkMatrix(name: string, matrix: SparseMatrix): CheckedMatrix {
   const refusal = (fault: string) => new InputError(`${name}${fault}`, name);
   const { size } = matrix;
   if (!Number.isInteger(size) || size < 1) throw refusal(`.size must be a whole number from 1, but is ${size}`);
-  const rowStart = Int32Array.from(checkVector(`${name}.rowStart`, matrix.rowStart, size + 1));
+  const rowStart = new Int32Array(checkVector(`${name}.rowStart`, matrix.rowStart, size + 1));
   const stray = rowStart.findIndex((at, i) => at !== matrix.rowStart[i] || (i === 0 ? at !== 0 : at < rowStart[i - 1]));
   if (stray >= 0) throw refusal(`.rowStart must count up from 0, but entry ${stray} holds ${matrix.rowStart[stray]}`);
-  const columns = Int32Array.from(checkVector(`${name}.columns`, matrix.columns, rowStart[size]));
-  const values = Float64Array.from(checkVector(`${name}.values`, matrix.values, rowStart[size]));
+  const columns = new Int32Array(checkVector(`${name}.columns`, matrix.columns, rowStart[size]));
+  const values = new Float64Array(checkVector(`${name}.values`, matrix.values, rowStart[size]));
   const outside = columns.findIndex((column, i) => column !== matrix.columns[i] || column < 0 || column >= size);
   if (outside >= 0) {
     throw refusal(`.columns must run from 0 to ${size - 1}, but entry ${outside} holds ${matrix.columns[outside]}`);
@@ -69,8 +75,10 @@ export function checkMatrix(name: string, matrix: SparseMatrix): CheckedMatrix {
     throw refusal(` must ${demand}, but entry (${row}, ${row}) is ${diagonal[row]}`);
   }
 
-  const checked = { size, rowStart, columns, values, diagonal };
-  const gaps = addRows([checked, transpose(checked)], [1, -1], diagonal);
+  const rows = { size, rowStart, columns, values };
+  const transposed = transpose(rows);
+  if (areSame(rows, transposed)) return { ...rows, diagonal, mirrors: [rows] };
+  const gaps = addRows([rows, transposed], [1, -1], diagonal);
   for (let row = 0; row < size; row++) {
     for (let entry = gaps.rowStart[row]; entry < gaps.rowStart[row + 1]; entry++) {
       const column = gaps.columns[entry];
@@ -82,21 +90,28 @@ export function checkMatrix(name: string, matrix: SparseMatrix): CheckedMatrix {
       );
     }
   }
-  return checked;
+  return { ...rows, diagonal, mirrors: [rows, transposed] };
+}
+
+function areSame(a: Rows, b: Rows): boolean {
+  for (let row = 0; row < a.size; row++) if (a.rowStart[row] !== b.rowStart[row]) return false;
+  for (let i = 0; i < a.values.length; i++)
+    if (a.columns[i] !== b.columns[i] || a.values[i] !== b.values[i]) return false;
+  return true;
 }
 
 /** `parts[0]` sets the scale in which the uncertainty is shared between a row and a column. */
 export function symmetricSum(parts: CheckedMatrix[], weights: number[]): SymmetricSum {
   return addRows(
-    parts.flatMap((part) => [part, transpose(part)]),
-    weights.flatMap((weight) => [weight / 2, weight / 2]),
+    parts.flatMap(({ mirrors }) => mirrors),
+    parts.flatMap(({ mirrors }, i) => mirrors.map(() => weights[i] / mirrors.length)),
     parts[0].diagonal,
   );
 }
 
-function transpose(matrix: CheckedMatrix): CheckedMatrix {
+function transpose(matrix: Rows): Rows {
   const rowStart = new Int32Array(matrix.size + 1);
-  for (const column of matrix.columns) rowStart[column + 1]++;
+  for (let i = 0; i < matrix.columns.length; i++) rowStart[matrix.columns[i] + 1]++;
   for (let row = 0; row < matrix.size; row++) rowStart[row + 1] += rowStart[row];
   const next = rowStart.slice();
   const columns = new Int32Array(matrix.columns.length);
@@ -108,17 +123,18 @@ function transpose(matrix: CheckedMatrix): CheckedMatrix {
       values[at] = matrix.values[entry];
     }
   }
-  return { ...matrix, rowStart, columns, values };
+  return { size: matrix.size, rowStart, columns, values };
 }
 
-function addRows(parts: CheckedMatrix[], weights: number[], scale: Float64Array): SymmetricSum {
+function addRows(parts: Rows[], weights: number[], scale: Float64Array): SymmetricSum {
   const { size } = parts[0];
   const most = parts.reduce((count, part) => count + part.columns.length, 0);
   const rowStart = new Int32Array(size + 1);
   const columns = new Int32Array(most);
   const values = new Float64Array(most);
-  const terms = new Int32Array(most);
-  const magnitudes = new Float64Array(most);
+  // By place in the current row.
+  const terms = new Int32Array(size);
+  const magnitudes = new Float64Array(size);
   const diagonal = new Float64Array(size);
   const uncertainty = new Float64Array(size);
   const slot = new Int32Array(size).fill(-1);
@@ -133,15 +149,24 @@ function addRows(parts: CheckedMatrix[], weights: number[], scale: Float64Array)
         const term = weights[p] * part.values[entry];
         columns[at] = column;
         values[at] += term;
-        magnitudes[at] += Math.abs(term);
-        terms[at]++;
+        magnitudes[at - rowStart[row]] += Math.abs(term);
+        terms[at - rowStart[row]]++;
       }
     }
     rowStart[row + 1] = count;
     diagonal[row] = values[slot[row]];
-    for (let at = rowStart[row]; at < count; at++) {
-      uncertainty[row] += terms[at] * Number.EPSILON * magnitudes[at] * Math.sqrt(scale[row] / scale[columns[at]]);
+    for (let at = rowStart[row], i = 0; at < count; at++, i++) {
+      uncertainty[row] += terms[i] * Number.EPSILON * magnitudes[i] * Math.sqrt(scale[row] / scale[columns[at]]);
+      terms[i] = 0;
+      magnitudes[i] = 0;
     }
   }
-  return { size, rowStart, columns: columns.slice(0, count), values: values.slice(0, count), diagonal, uncertainty };
+  return {
+    size,
+    rowStart,
+    columns: columns.subarray(0, count),
+    values: values.subarray(0, count),
+    diagonal,
+    uncertainty,
+  };
 }
