@@ -48,7 +48,22 @@ describe("axes", () => {
     expect([count, sources.wall.shape]).toEqual([5, [2, 4]]);
     expect([...(await sources.wall.sample(1)).data]).toEqual([8, 10, 12, 14, 9, 11, 13, 15]);
     expect(await openRef(array(3), { shape: [9], side: 0 })).toMatchObject({ count: 3, shape: [] });
-    await expect(openRef(array(6), { shape: [4, 5], side: 0 })).rejects.toThrow(/samples of 6, but that side has 5/);
+    await expect(openRef(array(6), { shape: [4, 5], side: 0 })).rejects.toThrow(
+      /list of 6 values, but that side has 5/,
+    );
+  });
+
+  test("a list is one value a query when its shape says so, and a column that may be either is refused", async () => {
+    const wall = async (ref) => (await openRefs({ u: { ref: array(5, 4, 5) }, wall: { ref, side: 0 } })).sources.wall;
+    expect(await wall(array(5))).toMatchObject({ count: 1, shape: [5] });
+    await expect(wall(array(5, 1))).rejects.toThrow(/one value a cell or one a query.*\[5\].*\[1\]/);
+    expect(await wall({ from: array(5, 1), shape: [5] })).toMatchObject({ count: 1, shape: [5] });
+    for (const from of [array(5), array(5, 1)]) {
+      expect(await (await wall({ from, shape: [1] })).sample(3)).toEqual(numbers([], 3));
+    }
+    await expect(open({ u: array(3, 4, 5), k: array(3) })).rejects.toThrow('give it "shape": [1, 1]');
+    const { sources } = await open({ u: array(3, 4, 5), k: { from: array(3), shape: [1, 1] } });
+    expect(await sources.k.sample(2)).toEqual(numbers([], 2));
   });
 
   test.each([

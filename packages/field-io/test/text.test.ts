@@ -32,6 +32,9 @@ describe("a field", () => {
       "margins of empty columns": ",1.5,-2,1250.75,\n,0.004,5,6.25,\n",
       "pandas' header and index": ",0,1,2\n0,1.5,-2,1250.75\n1,0.004,5,6.25\n",
       "pandas' header": "0,1,2\n1.5,-2,1250.75\n0.004,5,6.25\n",
+      "pandas' named index": "i,0,1,2\n0,1.5,-2,1250.75\n1,0.004,5,6.25\n",
+      "pandas' index, saved twice": ",Unnamed: 0,0,1,2\n0,0,1.5,-2,1250.75\n1,1,0.004,5,6.25\n",
+      "coordinates above": "x\\y,0.167,0.5,0.833\n0,1.5,-2,1250.75\n1,0.004,5,6.25\n",
       "R's write.csv": '"","V1","V2","V3"\n"1",1.5,-2,1250.75\n"2",0.004,5,6.25\n',
       "R's write.table": '"V1" "V2" "V3"\n"1" 1.5 -2 1250.75\n"2" 0.004 5 6.25\n',
       "named rows and a total": "row,a,b,c\nfirst,1.5,-2,1250.75\nsecond,0.004,5,6.25\nTotal,1.504,3,1257\n",
@@ -39,6 +42,14 @@ describe("a field", () => {
     }),
   )("with %s", async (_, text) => {
     expect(await field(text)).toEqual({ shape: [2, 3], data: [1.5, -2, 1250.75, 0.004, 5, 6.25] });
+  });
+
+  test.each([
+    [",0.1,0.3,0.5\n0.25,1,2,3\n0.5,4,5,6\n0.75,7,8,9\n", [3, 3], [1, 2, 3, 4, 5, 6, 7, 8, 9]],
+    ["0,1,2,3\n3,12,12,3\n3,3,3,12\n", [2, 4], [3, 12, 12, 3, 3, 3, 3, 12]],
+    ["0,1.5,2.0\n1,3.5,4.0\n2,5.5,6.0\n3,7.5,8.0\n", [4, 2], [1.5, 2, 3.5, 4, 5.5, 6, 7.5, 8]],
+  ])("without the numbers that label it: %j", async (text, shape, data) => {
+    expect(await field(text)).toEqual({ shape, data });
   });
 
   test("whole numbers that happen to count are data", async () => {
@@ -114,6 +125,7 @@ describe("a column", () => {
     ["id,error\na,0.5\nb,\n", "error", /no value in line 3/],
     ["error,error\n1,2\n", "error", /several columns/],
     ["1,5\n2,25\n", "", /two numbers or one with a decimal comma/],
+    ["0\n0.5\n0.25\n", "", /0 in line 1 may be a value or a header/],
     ["1,5\n2,25\n", "0", /two numbers or one with a decimal comma/],
   ])("refuses %j:%s", async (text, key, message) => {
     await expect(column(text, key)).rejects.toThrow(message);

@@ -4,7 +4,7 @@ import { FileError } from "../file-error.js";
 import { shapeOf } from "../formats/stored-array.js";
 import { type Grid, possibleLayouts, requireUsable } from "./layout.js";
 import { type OpenArray, openArray } from "./open-array.js";
-import { commonCount, fittingLayout, openSource, tooFewAxes } from "./open-source.js";
+import { commonCount, fittingLayout, openSource, refuseTwoReadings, tooFewAxes } from "./open-source.js";
 import type { Ref } from "./ref.js";
 import { mergeChecksums, type Source } from "./source.js";
 
@@ -119,9 +119,11 @@ export async function openRefs<Name extends string>(
       sources.push(await openSource(name, open, expected));
       requireLevels(entry, sources[sources.length - 1]);
     }
+    const count = commonCount(opened.map(({ name }, i) => [name, sources[i].count]));
+    for (const [i, { name, open, grid }] of opened.entries()) refuseTwoReadings(name, open, grid, sources[i], count);
     return {
       shape,
-      count: commonCount(opened.map(({ name }, i) => [name, sources[i].count])),
+      count,
       sources: Object.fromEntries(opened.map(({ key }, i) => [key, sources[i]])) as Record<Name, Source>,
       async verify(others) {
         for (const source of sources) await source.verify(others);

@@ -25,8 +25,27 @@ export function fittingLayout(open: OpenArray, grid: Grid, shape: readonly numbe
   const field = possibleLayouts(array, ref, grid).find((layout) => sameShape(shapeOf(layout.cellAxes), shape));
   const numbers = numberLayout(array, ref);
   if (field || !numbers) return field;
-  const spelledOut = array.axes.length - (ref.channel === undefined ? 0 : 1) > grid.names.length;
+  const stored = array.axes.length - (ref.channel === undefined ? 0 : 1);
+  const spelledOut = ref.shape ? product(ref.shape) === 1 : stored > grid.names.length;
   return spelledOut || countOf(numbers) === 1 || countOf(numbers) === count ? numbers : undefined;
+}
+
+const asNumbers = ({ names }: Grid): string => `"shape": [${[...names].fill("1").join(", ")}]`;
+
+/** A column of N values, on N queries of N cells, is as likely one for each cell as one for each query. */
+export function refuseTwoReadings(
+  name: string,
+  { array, ref }: OpenArray,
+  grid: Grid,
+  source: Source,
+  count: number,
+): void {
+  const isColumn = !ref.shape && sameShape(shapeOf(array.axes), [count, 1]) && sameShape(source.shape, [count]);
+  if (count === 1 || !isColumn) return;
+  throw new FileError(
+    `${name} has shape (${count}, 1), which may be one value a cell or one a query. ` +
+      `Give it "shape": [${count}] for the first, or ${asNumbers(grid)} for the second.`,
+  );
 }
 
 export function tooFewAxes(name: string, { array }: OpenArray, grid: Grid): FileError {
@@ -38,6 +57,13 @@ export function tooFewAxes(name: string, { array }: OpenArray, grid: Grid): File
 
 function misfit(name: string, open: OpenArray, { grid, shape, because }: Expected): FileError {
   const [layout] = possibleLayouts(open.array, open.ref, grid);
+  const list = numberLayout(open.array, open.ref);
+  if (list && countOf(list) !== product(shape)) {
+    return new FileError(
+      `${name} is a list of ${countOf(list)} values, but ${because} ${shape.join(" x ")} cells. ` +
+        `If it holds one value a query, give it ${asNumbers(grid)}.`,
+    );
+  }
   if (!layout) return tooFewAxes(name, open, grid);
   const found = shapeOf(layout.cellAxes);
   let remedy = 'Check "channel", "shape", "axes" and "stride", and the dimension of "grid".';

@@ -6,7 +6,7 @@ import { excerpt, FileError } from "../file-error.js";
 import { type Contents, type Opener, type StoredArray, storedArray, type Unreadable } from "../formats/stored-array.js";
 import { LIMITS } from "../limits.js";
 import { type Column, type Columns, notationOf, parseColumns } from "./columns.js";
-import { type Rows, readRows } from "./rows.js";
+import { type Row, type Rows, readRows } from "./rows.js";
 import { findTable, type Table } from "./table.js";
 
 const INDEX_NAME = /^(|#|i|id|index|row|no\.?|unnamed: 0)$/i;
@@ -50,17 +50,27 @@ function flawOf(columns: Column[], from: number, asVector: boolean): string | un
 }
 
 /** The columns of the field: not the blank ones at either side, and not the labels or numbers of the rows. */
-function fieldColumns({ rows, columns, values }: Columns, header?: string[]): [from: number, to: number] {
+function fieldColumns({ rows, columns, values }: Columns, { header, indexed }: Table): [from: number, to: number] {
   const isUsed = (column: Column, i: number): boolean => column.numbers > 0 || Boolean(column.text ?? header?.[i]);
   const [from, to] = [columns.findIndex(isUsed), columns.findLastIndex(isUsed) + 1];
-  const rowNumber = (row: number): number => values[row * columns.length + from] - row;
-  const countsRows = [0, 1].some((first) => Array.from({ length: rows }).every((_, row) => rowNumber(row) === first));
-  const name = header?.[from];
-  const isIndex =
-    (columns[from].numbers === 0 && columns[from].text !== undefined) ||
+  const countsRows = (i: number): boolean =>
+    [0, 1].some((first) =>
+      Array.from({ length: rows }).every((_, row) => values[row * columns.length + i] === first + row),
+    );
+  const isIndex = (i: number, name?: string): boolean =>
+    (columns[i].numbers === 0 && columns[i].text !== undefined) ||
     name === "" ||
-    (name !== undefined && INDEX_NAME.test(name) && countsRows);
-  return [isIndex && to - from > 1 ? from + 1 : from, to];
+    (name !== undefined && INDEX_NAME.test(name) && countsRows(i));
+  let first = indexed || isIndex(from, header?.[from]) ? from + 1 : from;
+  // Each time that pandas reads and saves a table, its old index becomes one more column.
+  while (/^Unnamed: 0(\.\d+)?$/.test(header?.[first] ?? "")) first++;
+  return [Math.min(first, to - 1), to];
+}
+
+/** pandas heads one unnamed column with 0, and writes a zero among fractions as 0.0. Other programs write it as 0. */
+function mayHaveNumberedHeader({ header, body, width }: Table): boolean {
+  const isFraction = (row: Row, i: number): boolean => i === 0 || /[.,e]/i.test(row.cells()[0]);
+  return !header && width === 1 && body.length > 1 && body[0].cells()[0] === "0" && body.every(isFraction);
 }
 
 /** Whether lines such as 3,25 are one column with decimal commas, and not two columns. */
@@ -82,6 +92,10 @@ async function readTable(label: string, text: string): Promise<{ rows: Rows; tab
     return { rows: column, table: findTable(label, column) };
   }
   const [first] = table.body;
+  if (mayHaveNumberedHeader(table)) {
+    const remedy = "Write 0.0 if it is a value, and else put a name in its place.";
+    return { rows, table, unlessGrid: `${label}: the 0 in line ${first.line} may be a value or a header. ${remedy}` };
+  }
   const doubt =
     `${label}: line ${first.line}, "${excerpt(first.cells().join())}", may be two numbers or one with a decimal comma. ` +
     "Write decimal points, or add a header line that names each column.";
@@ -104,7 +118,7 @@ export async function textContents(file: InputFile): Promise<Contents> {
     : ({ decimalMark: ".", grouped: false } as const);
   const parsed = parseColumns(file.label, table, notation);
 
-  const [from, to] = fieldColumns(parsed, table.header);
+  const [from, to] = fieldColumns(parsed, table);
   const arrays: Contents["arrays"] = new Map([["", async (label) => arrayOf(label, parsed, from, to, false)]]);
   const names = table.header?.slice(0, parsed.columns.length) ?? [];
   const column =

@@ -6,6 +6,8 @@ import type { Row, Rows } from "./rows.js";
 export interface Table {
   /** The columns' names. */
   header?: string[];
+  /** The first column is known by its numbers to label the rows, whatever its name. */
+  indexed: boolean;
   /** Some line that is no comment stands above the data. */
   titled: boolean;
   body: Row[];
@@ -33,15 +35,39 @@ function isCounting(cells: string[]): boolean {
   return cells.length > 0 && [0, 1].some((first) => cells.every((cell, i) => cell === String(first + i)));
 }
 
-/** pandas heads unnamed columns with their numbers, and leaves the corner blank when it also labels the rows. */
+/** Three or more numbers at equal steps, as rounded coordinates are. */
+function isEvenlySpaced(cells: string[]): boolean {
+  const values = cells.map((cell) => (cell === "" ? NaN : Number(cell.replace(",", "."))));
+  const step = (values[values.length - 1] - values[0]) / (values.length - 1);
+  return values.length > 2 && values.every((value, i) => Math.abs(value - values[0] - i * step) < Math.abs(step) / 100);
+}
+
+/** Fewer whole numbers than this may count from 0 by chance. */
+const SURELY_COUNTING = 4;
+
+const countsFromZero = (cells: string[]): boolean => cells[0] === "0" && isCounting(cells);
+const hasFraction = (cells: string[]): boolean => cells.some((cell) => /[.,e]/i.test(cell));
+
+/** Whether the first row and column hold the numbers or coordinates of the others, with a blank or a name between. */
+function isLabelledGrid([corner, ...names]: string[], labels: string[]): boolean {
+  if (isNumber(corner) || names.includes("") || labels.includes("")) return false;
+  if (corner === "" && (isCounting(names) || (labels.length > 1 && isCounting(labels)))) return true;
+  return [names, labels].every((cells) => (cells.length > 1 && isCounting(cells)) || isEvenlySpaced(cells));
+}
+
+/** pandas heads unnamed columns with their numbers. */
 function isNumberedHeader(first: string[], rest: string[][]): boolean {
   const names = first.slice(0, usedWidth(first));
   if (rest.length === 0 || names.length < 2) return false;
-  const onlyCornerBlank =
-    names[0] === "" && filled(names) === names.length - 1 && rest.every((cells) => cells[0] !== "");
-  if (onlyCornerBlank)
-    return isCounting(names.slice(1)) || (rest.length > 1 && isCounting(rest.map((cells) => cells[0])));
-  return names[0] === "0" && isCounting(names) && rest.every((cells) => cells.some((cell) => /[.,e]/i.test(cell)));
+  const labels = rest.map((cells) => cells[0]);
+  if (!countsFromZero(names)) return isLabelledGrid(names, labels);
+  return rest.every(hasFraction) || (names.length >= SURELY_COUNTING && !isEvenlySpaced(rest[0]));
+}
+
+/** Told to write no header, pandas still numbers the rows. */
+function hasBareIndex(body: string[][]): boolean {
+  const labels = body.map((cells) => cells[0]);
+  return body.length >= SURELY_COUNTING && countsFromZero(labels) && body.every(hasFraction);
 }
 
 /** What the rows of data look like, judged from the later of the first rows. */
@@ -119,5 +145,11 @@ export function findTable(label: string, { rows, comments }: Rows): Table {
   const body = head.slice(first, end);
   const lastComment = comments.slice(-1).map((row) => row.cells());
   const header = findHeader([...lastComment, ...head.slice(0, first)], body, pattern);
-  return { header, titled: first > 0, body: rows.slice(first, end), width: pattern.width };
+  const indexed = header
+    ? isLabelledGrid(
+        header.slice(0, pattern.width),
+        body.map((cells) => cells[0]),
+      ) && header.slice(1).some(isNumber)
+    : hasBareIndex(body);
+  return { header, indexed, titled: first > 0, body: rows.slice(first, end), width: pattern.width };
 }
