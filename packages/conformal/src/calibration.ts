@@ -27,7 +27,10 @@ import type { Bracket, Group, Model, Stratum } from "./model.js";
 import { firstIndex } from "./order-statistics.js";
 import { boundAt, type Mode } from "./score.js";
 
-/** Labels count as the solution that brackets speak of while they lie within this share of the median error. */
+/**
+ * Labels count as the solution that brackets speak of while they lie within this share of the median error.
+ * An error above 100% excuses no more: labels in too small a unit make every error huge.
+ */
 const LABEL_SHARE = 0.1;
 
 const UNSEEN: Stratum = { size: 0, rank: 1, quantile: Infinity };
@@ -81,7 +84,7 @@ export class Calibration {
     this.range = pooled.range;
     this.context = model.context;
     this.labelDistance = labels?.distance;
-    this.labelsAgree = !labels || (labels.distance < 1 && labels.distance <= LABEL_SHARE * labels.medianError);
+    this.labelsAgree = !labels || labels.distance <= LABEL_SHARE * Math.min(labels.medianError, 1);
   }
 
   /** The bound on the error. Infinity when the set is too small for alpha, or the group was never seen. */

@@ -1,4 +1,4 @@
-import { allRows } from "./sampling.js";
+import { allRows, take } from "./sampling.js";
 
 /**
  * The `rank`-th smallest value, counted from 1, or Infinity past the end. Reorders `values`.
@@ -39,25 +39,41 @@ export function firstIndex(length: number, reached: (index: number) => boolean):
   return low;
 }
 
-/** The rows in ascending order of value, in linear time: doubles that are not negative sort as their bits do. */
-export function ascendingRows(values: Float64Array): Uint32Array {
-  const count = values.length;
-  const bits = new DataView(new ArrayBuffer(8));
-  const digits = new Uint16Array(count);
-  const starts = new Uint32Array(2 ** 16 + 1);
-  let rows = allRows(count);
-  if (count < starts.length / 32) return rows.sort((a, b) => values[a] - values[b]);
-  let sorted: Uint32Array = new Uint32Array(count);
-  for (let byte = 6; byte >= 0; byte -= 2) {
-    starts.fill(0);
-    for (let row = 0; row < count; row++) {
-      bits.setFloat64(0, Math.abs(values[row]));
-      digits[row] = bits.getUint16(byte);
-      starts[digits[row] + 1]++;
-    }
-    for (let digit = 1; digit < starts.length; digit++) starts[digit] += starts[digit - 1];
-    for (let i = 0; i < count; i++) sorted[starts[digits[rows[i]]]++] = rows[i];
-    [rows, sorted] = [sorted, rows];
+/** Bits sorted in one pass: few enough that all the places being written to stay in the cache. */
+const DIGIT_BITS = 11;
+/** Below this, the passes cost more than comparing does. */
+const FEW = 256;
+
+type Pairs = [keys: Float64Array, values: Float64Array];
+
+/** Copies in ascending order of key, in linear time: doubles that are not negative sort as their bits do. */
+export function sortPairs(keys: Float64Array, values: Float64Array): Pairs {
+  if (keys.length < FEW) {
+    const rows = allRows(keys.length).sort((a, b) => keys[a] - keys[b]);
+    return [take(keys, rows), take(values, rows)];
   }
-  return rows;
+  let from: Pairs = [keys.slice(), values.slice()];
+  let to: Pairs = [new Float64Array(keys.length), new Float64Array(keys.length)];
+  for (const word of [0, 1]) {
+    for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
+      distribute(from, to, word, shift);
+      [from, to] = [to, from];
+    }
+  }
+  return from;
+}
+
+/** A stable counting sort by one digit of the keys' low (0) or high (1) word. */
+function distribute([keys, values]: Pairs, [sortedKeys, sortedValues]: Pairs, word: number, shift: number): void {
+  const words = new Int32Array(keys.buffer);
+  // The sign is left out, so that -0 sorts as 0.
+  const mask = (2 ** DIGIT_BITS - 1) & (word === 1 ? 0x7fffffff >>> shift : -1);
+  const starts = new Uint32Array(mask + 2);
+  for (let i = 0; i < keys.length; i++) starts[((words[2 * i + word] >>> shift) & mask) + 1]++;
+  for (let digit = 1; digit < starts.length; digit++) starts[digit] += starts[digit - 1];
+  for (let i = 0; i < keys.length; i++) {
+    const place = starts[(words[2 * i + word] >>> shift) & mask]++;
+    sortedKeys[place] = keys[i];
+    sortedValues[place] = values[i];
+  }
 }

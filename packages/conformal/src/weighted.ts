@@ -1,7 +1,6 @@
 import { complement, decimal, fraction } from "./decimal.js";
 import { finiteMagnitude, finiteMagnitudes, magnitudes, type Numbers, probability } from "./input.js";
-import { ascendingRows, firstIndex } from "./order-statistics.js";
-import { take } from "./sampling.js";
+import { firstIndex, sortPairs } from "./order-statistics.js";
 
 /** Compensated sums are good to a few roundings; within this of the level, integers decide. */
 const NEAR_TIE = 16 * Number.EPSILON;
@@ -19,16 +18,14 @@ export class WeightedScores {
   #exact?: { sums: bigint[]; exponent: number };
 
   constructor(scores: Float64Array, weights: Float64Array, alpha: number) {
-    const rows = ascendingRows(scores);
-    this.scores = take(scores, rows);
-    this.weights = take(weights, rows);
+    [this.scores, this.weights] = sortPairs(scores, weights);
     this.#alpha = alpha;
     this.#level = complement(alpha);
     this.#unit = weights.reduce((largest, weight) => Math.max(largest, weight), 0);
-    this.#sums = new Float64Array(rows.length);
+    this.#sums = new Float64Array(scores.length);
     let sum = 0;
     let lost = 0;
-    for (let i = 0; i < rows.length; i++) {
+    for (let i = 0; i < scores.length; i++) {
       const term = this.weights[i] / this.#unit + lost;
       const next = sum + term;
       lost = term - (next - sum);

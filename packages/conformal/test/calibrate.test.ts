@@ -142,3 +142,16 @@ test.each([
 ])("bad input %# is refused by name", (call, message) => {
   expect(call).toThrow(expect.objectContaining({ code: "RB_BAD_INPUT", message: expect.stringMatching(message) }));
 });
+
+test.each([200, 5000])("%i weighted scores of every size are ranked with their own weights", (count) => {
+  const scores = Array.from({ length: count }, (_, i) => (i % 50 === 0 ? -0 : Math.exp(300 * Math.sin(i))));
+  const weights = scores.map((_, i) => i % 4);
+  const repeated = scores.flatMap((score, i) => repeat(weights[i], score)).sort((a, b) => a - b);
+  for (const alpha of [0.5, 0.25, 0.125]) {
+    expect(weightedQuantile(scores, weights, 1, alpha)).toBe(repeated[conformalRank(repeated.length, alpha) - 1]);
+  }
+});
+
+test("labels in too small a unit are not excused by the huge errors that they cause", () => {
+  expect(calibrate([1, 1, 1], [19, 19, 19], { labelDistance: 0.95 }).labelsAgree).toBe(false);
+});
