@@ -24,6 +24,7 @@ test("labels contradict when further off than a tenth of the limit, or of the me
     w.json(`check darcy.yaml --queries 0:8${flags} --truth`, `{ from: heldout.npz:u_true, scale: ${scale} }`);
   expect(status(check(1))).toBe("supports");
   expect(check(1.007)).toMatchObject({ exit: 1, audit: { solves: false } });
+  for (const scale of [0, 0.001]) expect(check(scale)).toMatchObject({ exit: 1, audit: { solves: false } });
   expect(check(1.007, " --limit 10%").decision).toBe("APPROVED");
   const blocked = check(1.012, " --limit 10%");
   expect([blocked.decision, status(blocked)]).toEqual(["REVIEW", "contradicts"]);

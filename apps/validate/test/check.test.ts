@@ -151,3 +151,17 @@ test("the demo rejects the shifted queries, approves the others, and always exit
   expect(w.json("demo")).toMatchObject({ decision: "REJECT", coverage: { status: "BROKEN" }, exit: 0 });
   expect(w.json("demo --queries 0:24")).toMatchObject({ decision: "APPROVED", coverage: { status: "holds" } });
 });
+
+test("where the wall's value differs by query, the one at 0 has a pointwise bracket too", async () => {
+  const value = { from: field([2], (query) => 300 * query), shape: [1] };
+  const card = await validate({
+    k: 1,
+    source: 0,
+    boundary: { others: { value } },
+    prediction: field([4, 3], () => 299),
+  });
+  for (const [query, error] of [299, 1].entries()) {
+    expect(card.queries[query].max.lower).toBeLessThanOrEqual(error);
+    expect(card.queries[query].max.upper).toBeGreaterThanOrEqual(error);
+  }
+});

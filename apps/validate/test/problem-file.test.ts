@@ -82,3 +82,13 @@ test("the published schema accepts the examples, and refuses a misspelt key", ()
   }
   expect(matches({ sorce: 1 })).toBe(false);
 });
+
+test.each([
+  ["k: 1,5\n", /write 1,5 with a decimal point/],
+  ["k: 1\n---\nsource: 2\n", /multiple documents, and a problem is one at line 2/],
+  [Buffer.from("k: 1\n", "utf16le").toString(), /UTF-16.*UTF-8/],
+])("the cause is named for %j", (text, message) => {
+  const w = workspace();
+  w.write("p.yaml", text);
+  expect(w.refusal("check p.yaml")).toMatch(message);
+});

@@ -51,6 +51,27 @@ test("verify fails on a changed decision, and report will not render it", () => 
   expect(w.refusal("verify other.json")).toContain("other.json");
 });
 
+test("verify fails on a changed limit or pass rate, and on a check that was dropped or turned", () => {
+  const w = workspace("darcy");
+  w.run("check darcy.yaml --queries 0:3 --limit 10% --truth heldout.npz:u_fno --out card.json");
+  const card = JSON.parse(w.read("card.json"));
+  expect([card.decision, w.run("verify card.json").status]).toEqual(["REVIEW", 0]);
+  const others = card.checks.filter(({ status }) => status !== "contradicts");
+  const turned = card.checks.map((check) => (others.includes(check) ? check : { ...check, status: "supports" }));
+  for (const edit of [
+    { limits: { "relative-l2": 0.001 } },
+    { passRate: 0.5 },
+    { decision: "APPROVED", checks: others },
+    { decision: "APPROVED", checks: turned },
+  ]) {
+    w.write("forged.json", { ...card, ...edit });
+    expect(w.run("verify forged.json")).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("is missing or changed"),
+    });
+  }
+});
+
 test("report renders a stored card as check did, with its five exhibits", () => {
   const w = withCard();
   expect(w.card.exhibits).toHaveLength(5);

@@ -5,15 +5,20 @@ import type { Coverage, Query, Status } from "./schema.js";
 export type CoverageInput = Omit<Coverage, "total" | "covered" | "missed" | "lower" | "upper" | "status">;
 
 /** A calibrated bound is a limit on the error, which the query's bracket supports, contradicts or leaves open. */
-function covers(query: Query, against: string | undefined): Status {
+function covers(query: Query, against: string | undefined, labelDistance = 0): Status {
   if (!query.calibrated) return "not_run";
   if (against === undefined) return "inconclusive";
-  return statusOf(bracketOf(query, against), query.calibrated.bound ?? Infinity);
+  const { bound } = query.calibrated;
+  if (bound === null) return "supports";
+  // The bound is about labels, and those at a relative distance d change an error e by at most d (1 + e).
+  const margin = labelDistance * (1 + bound);
+  const [strict, lenient] = [bound - margin, bound + margin].map((limit) => statusOf(bracketOf(query, against), limit));
+  return strict === lenient ? strict : "inconclusive";
 }
 
 function countCoverage(queries: Query[], input: CoverageInput): Coverage {
   const counts = { supports: 0, contradicts: 0, inconclusive: 0, not_run: 0 };
-  for (const query of queries) counts[covers(query, input.against)]++;
+  for (const query of queries) counts[covers(query, input.against, input.labelDistance)]++;
   const { supports: covered, contradicts: missed } = counts;
   const total = queries.length - counts.not_run;
 

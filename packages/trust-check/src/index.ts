@@ -30,5 +30,5 @@ export type {
   Status,
 } from "./schema.js";
 export { CardError, SCHEMA_VERSION, validateCard } from "./validate.js";
-export { verifyCard } from "./verify.js";
+export { verifyCard, verifyChecks } from "./verify.js";
 export { leadingQuantity, worstQueries } from "./worst.js";

@@ -122,6 +122,9 @@ const coverage = closed(
     labelled: Optional(share("The share covered according to labels.")),
     calibrationSize: Optional(count("The number of queries calibrated on.")),
     delta: Optional(share("The chance allowed that this calibration under-covers.")),
+    labelDistance: Optional(
+      share("How far the calibration's labels lay from the solution. A bound b counts only outside this times 1 + b."),
+    ),
     total: count("The queries that have a calibrated bound."),
     covered: count("Proven covered."),
     missed: count("Proven missed."),

@@ -1,7 +1,8 @@
 import { testCalibration } from "./coverage.js";
 import { decide } from "./decision.js";
 import { judge } from "./limit-check.js";
-import type { Card } from "./schema.js";
+import { type Plugin, runPlugins } from "./plugin.js";
+import type { Card, Check } from "./schema.js";
 import { validateCard } from "./validate.js";
 
 const MOST_DIFFERENCES = 20;
@@ -16,6 +17,20 @@ function* differences(stored: unknown, computed: unknown, path: string): Generat
   } else {
     yield `${path} is ${stored ?? "absent"}, but the card's evidence gives ${computed ?? "none"}`;
   }
+}
+
+/** What a check asks and answers. Its name and wording are left out, as they may change between releases. */
+function substanceOf({ basis, status, critical = false, evidence }: Check): string {
+  return JSON.stringify([basis, status, critical, evidence?.quantity, evidence?.limit, evidence?.passRate]);
+}
+
+/** Runs again the plug-ins that a stored card was made with, and says which of their checks it lacks. */
+export async function verifyChecks(card: Card, plugins: readonly Plugin[]): Promise<string[]> {
+  const { checks } = await runPlugins({ ...card, checks: [] }, plugins);
+  const stored = new Set(card.checks.map(substanceOf));
+  return checks
+    .filter((check) => !stored.has(substanceOf(check)))
+    .map(({ name, status }) => `the check "${name}" is missing or changed: the card's evidence gives ${status}`);
 }
 
 /**

@@ -171,3 +171,11 @@ describe("calibrated bounds", () => {
     expect([card.coverage.status, card.decision]).toEqual(["BROKEN", "REVIEW"]);
   });
 });
+
+test("a bracket within the labels' distance of its calibrated bound counts for neither side", () => {
+  const queries = [0.08, 0.095, 0.105, 0.12].map((relativeL2) => ({ relativeL2, calibrated: { bound: 0.1 } }));
+  const coverage = { target: 0.9, needed: 3, against: "relativeL2" };
+  expect(createCard({ queries, coverage }).coverage).toMatchObject({ covered: 2, missed: 2, status: "BROKEN" });
+  const blurred = createCard({ queries, coverage: { ...coverage, labelDistance: 0.01 } });
+  expect(blurred.coverage).toMatchObject({ covered: 1, missed: 1, status: "undecided" });
+});

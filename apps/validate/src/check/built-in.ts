@@ -1,6 +1,8 @@
 import { errorAgainst, externalFlows, type Field, maximumPrincipleExcess } from "@rb/fv-operators";
-import { limitCheck, quantityOf } from "@rb/trust-check";
-import type { Plugin, Sample } from "../plugins.js";
+import { type Plugin as CardPlugin, limitCheck, quantityOf } from "@rb/trust-check";
+import type { Sample } from "../plugins.js";
+
+type Plugin = CardPlugin<Sample>;
 
 interface Measured {
   name: string;
@@ -47,6 +49,18 @@ export const labelError = measured({
   of: ({ problem, prediction, truth }) => errorAgainst(problem, prediction, truth as Field).relativeL2,
 });
 
+const labelAudit: Plugin = {
+  name: "audit of the labels",
+  check: ({ audit }) => ({
+    name: "audit of the labels",
+    basis: "guaranteed",
+    status: audit?.solves ? "supports" : "contradicts",
+    summary: audit?.solves
+      ? "The labels that were sampled solve the declared problem."
+      : "The labels do not solve the declared problem. Run rb-validate audit to learn which one they solve.",
+  }),
+};
+
 export function builtInPlugins(labelled: boolean): Plugin[] {
-  return labelled ? [flowBalance, maximumPrinciple, labelError] : [flowBalance, maximumPrinciple];
+  return labelled ? [flowBalance, maximumPrinciple, labelError, labelAudit] : [flowBalance, maximumPrinciple];
 }

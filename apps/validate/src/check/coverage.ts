@@ -17,7 +17,7 @@ export function coverageInput(map: Calibration, bounds: number[], { brackets, er
     delta: map.delta,
     labelled: errors && errors.filter((error, i) => error <= bounds[i]).length / bounds.length,
   };
-  if (brackets && map.labelsAgree) return { ...coverage, against: "relativeL2" };
+  if (brackets && map.labelsAgree) return { ...coverage, against: "relativeL2", labelDistance: map.labelDistance };
   if (errors) return { ...coverage, against: "labelError" };
   const note = brackets
     ? "The calibration's labels do not solve the declared problem, so the guaranteed brackets cannot test it."

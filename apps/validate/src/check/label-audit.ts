@@ -1,7 +1,6 @@
 import { type Bracket, encloseError, MEASURES } from "@rb/energy-bound";
 import { type Field, quickAudit } from "@rb/fv-operators";
 import { type Audit, type QueryInput, quantityOf } from "@rb/trust-check";
-import type { Plugin } from "../plugins.js";
 import { type QuerySet, readQueries } from "../problem/query-set.js";
 
 const SAMPLES = 4;
@@ -42,7 +41,8 @@ export async function auditQuickly(
       return enclosure[quantityOf(measure) as "l2" | "energy" | "max"].lower <= allowed;
     });
   };
-  const medianError = Float64Array.from(judged, labelErrorOf).sort()[judged.length >> 1];
+  // Labels in too small a unit make every error huge, which must not excuse them.
+  const medianError = Math.min(Float64Array.from(judged, labelErrorOf).sort()[judged.length >> 1], 1);
   const solves = limited.length > 0 ? limited.every(isWithinLimit) : distance <= SHARE * medianError + STORAGE_ERROR;
 
   if (solves) return { bestScheme, solves, distance };
@@ -50,15 +50,3 @@ export async function auditQuickly(
   if (bestScheme !== scheme) schemes.push({ scheme, distance });
   return { bestScheme, solves, distance, schemes };
 }
-
-export const labelAudit: Plugin = {
-  name: "audit of the labels",
-  check: ({ audit }) => ({
-    name: "audit of the labels",
-    basis: "guaranteed",
-    status: audit?.solves ? "supports" : "contradicts",
-    summary: audit?.solves
-      ? "The labels that were sampled solve the declared problem."
-      : "The labels do not solve the declared problem. Run rb-validate audit to learn which one they solve.",
-  }),
-};

@@ -9,13 +9,14 @@ import { readNumber, readWhole } from "../numbers.js";
 import { Outputs } from "../outputs.js";
 import { declarePredictions, type ProblemInput } from "../problem/declaration.js";
 import { describeProblem } from "../problem/description.js";
+import { mayHaveOffset } from "../problem/keys.js";
 import { type QuerySet, withQueries } from "../problem/query-set.js";
 import { InputFiles } from "../provenance.js";
 import { writeReports } from "../reports.js";
 import { builtInPlugins, labelError } from "./built-in.js";
 import { coverageInput } from "./coverage.js";
 import { judge, limitNames, type Run, refuseTooMany } from "./judge.js";
-import { auditQuickly, labelAudit, labelErrorOf } from "./label-audit.js";
+import { auditQuickly, labelErrorOf } from "./label-audit.js";
 import { exhibitsFor, hintsFor } from "./second-look.js";
 
 const DEFAULT_TOLERANCE = 0.1;
@@ -25,7 +26,7 @@ export async function checkPredictions(problem: ProblemInput, run: Run): Promise
   const { options, calibration } = run;
   const declaration = declarePredictions(problem, options);
   const labelled = declaration.keys.truth !== undefined;
-  const plugins = [...builtInPlugins(labelled), ...(labelled ? [labelAudit] : []), ...run.plugins];
+  const plugins = [...builtInPlugins(labelled), ...run.plugins];
   const names = [...MEASURES, "peak", ...limitNames([...plugins, labelError])];
   const demands = readDemands(options, [...new Set(names)], declaration.keys.limits);
   if (!labelled && "label-error" in demands.limits) throw new BadInputError("A limit on label-error needs --truth.");
@@ -37,6 +38,7 @@ export async function checkPredictions(problem: ProblemInput, run: Run): Promise
     maxSteps: readWhole(options.maxSteps, "--max-steps", 0),
     continuum: readWhole(options.continuum, "--continuum"),
     flows: declaration.keys.boundary !== undefined,
+    mayHaveOffset: mayHaveOffset(declaration.keys),
     labelled,
     corrected: options.corrected !== undefined,
     errorMap: options.errorMap !== undefined,

@@ -84,7 +84,8 @@ function describe(map: Calibration): string[] {
   }
   if (!map.labelsAgree) {
     lines.push(
-      `The labels do not solve the declared problem: they lie up to ${percent(map.labelDistance ?? 0)} from its solution.`,
+      "The labels do not solve the declared problem as closely as these errors call for: " +
+        `they lie up to ${percent(map.labelDistance ?? 0)} from its solution.`,
       "Coverage can then be tested only with labels. Run rb-validate audit to learn which problem they solve.",
     );
   }

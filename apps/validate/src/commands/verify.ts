@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname, isAbsolute, resolve } from "node:path";
-import { type Card, validateCard, verifyCard } from "@rb/trust-check";
+import { type Card, errorBoundPlugin, validateCard, verifyCard, verifyChecks } from "@rb/trust-check";
 import { within } from "../bad-input.js";
+import { builtInPlugins } from "../check/built-in.js";
 import { sha256, shownPath } from "../provenance.js";
 import { readJson } from "../text-file.js";
 import { counted } from "../wording.js";
@@ -16,6 +17,15 @@ export function readCard(path: string): Card {
   return within(path, () => validateCard(stored));
 }
 
+/** Where a card disagrees with itself. One that `check` made must also hold the checks that `check` always makes. */
+export async function faultsOf(card: Card): Promise<string[]> {
+  const faults = verifyCard(card);
+  if (faults.length > 0 || !("@rb/validate" in card.provenance.versions)) return faults;
+  const labelled = card.problem?.given?.truth !== undefined || card.audit !== undefined;
+  const ofProblem = card.problem?.scheme ? builtInPlugins(labelled) : [];
+  return verifyChecks(card, [errorBoundPlugin, ...ofProblem]);
+}
+
 /** Recomputes a card's statuses and decision from its brackets, and compares the hashes of its inputs. */
 export async function verifyCommand(path: string, options: { base?: string }): Promise<Verification> {
   const card = readCard(path);
@@ -26,7 +36,7 @@ export async function verifyCommand(path: string, options: { base?: string }): P
       path,
       inputs.map((input) => input.path),
     );
-  const faults = verifyCard(card);
+  const faults = await faultsOf(card);
   for (const input of inputs) {
     const file = resolve(base, input.path);
     if (!isFile(file))

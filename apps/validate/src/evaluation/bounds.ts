@@ -24,6 +24,8 @@ export interface BoundsTask {
   tolerance: number;
   maxSteps?: number;
   flows: boolean;
+  /** Reports then lead with the pointwise error, so every query needs one, even one whose own offset is 0. */
+  mayHaveOffset: boolean;
   labelled: boolean;
   corrected: boolean;
   errorMap: boolean;
@@ -46,6 +48,7 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
   const limits = Object.fromEntries(
     Object.entries(demands.limits).filter(([name]) => [...MEASURES, "peak"].includes(name)),
   );
+  const pointwise = measure === "max" || "max" in limits || "peak" in limits || task.mayHaveOffset;
   const builtIn = builtInPlugins(task.labelled);
   const plugins = await loadPlugins(task.plugins);
   const calibration = task.calibration && { ...task.calibration, map: loadCalibration(task.calibration.record) };
@@ -69,15 +72,13 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
     const calibrated = calibratedFor(sample, classical);
 
     // Refining past the calibrated bound proves that it has covered this query, or missed it.
-    const testable = calibration?.map.labelsAgree && calibrated && calibrated.bound < Infinity;
-    const relativeLimits = testable && [calibrated.bound, limits["relative-l2"] ?? calibrated.bound];
-    const pointwise = measure === "max" || "max" in limits || "peak" in limits || offset !== 0;
+    const deciding = calibrated && calibration?.map.limits(calibrated.residual);
     const enclosure = encloseError(problem, prediction, {
       measure,
       tolerance,
       maxSteps,
       flows,
-      limits: relativeLimits ? { ...limits, "relative-l2": relativeLimits } : limits,
+      limits: deciding?.length ? { ...limits, "relative-l2": deciding.concat(limits["relative-l2"] ?? []) } : limits,
       peak: pointwise,
       correction: task.corrected || task.errorMap,
     });

@@ -29,7 +29,8 @@ export function parseText(typed: string): unknown {
       ?.trim()
       .slice(0, 80)
       .replaceAll("\u00a0", "<no-break space>");
-    throw new BadInputError(`not valid JSON or YAML: ${fault.message.split(/:?\n/)[0]}, near: ${line}`);
+    const cause = fault.message.split(/:?\n/)[0].replace(/;.*parseAllDocuments\(\)/, ", and a problem is one");
+    throw new BadInputError(`not valid JSON or YAML: ${cause}, near: ${line}`);
   }
   try {
     return document.toJS();
@@ -47,13 +48,20 @@ export function readProblemFile(path: string): ProblemKeys {
 }
 
 export function checkKeys(document: unknown): ProblemKeys {
-  const tidy = mapLeaves(document, (leaf) => (typeof leaf === "string" ? (decimal(leaf) ?? leaf) : leaf));
+  const tidy = mapLeaves(document, (leaf) => (typeof leaf === "string" ? numberOrText(leaf) : leaf));
   // An array in memory may stand wherever a file may.
   if (!matchesSchema(mapLeaves(tidy, (leaf) => (isField(leaf) ? "array in memory" : leaf)))) {
     throw new BadInputError(explain((matchesSchema as unknown as { errors: SchemaError[] }).errors));
   }
   const { $schema: _, schemaVersion: __, ...keys } = tidy as Record<string, unknown>;
   return keys;
+}
+
+function numberOrText(text: string): number | string {
+  if (text.includes(",") && decimal(text.replace(/[.,](?=.*[.,])/g, "").replace(",", ".")) !== undefined) {
+    throw new BadInputError(`write ${text} with a decimal point, and with no comma`);
+  }
+  return decimal(text) ?? text;
 }
 
 /** A copy of plain data, without its undefined keys. */

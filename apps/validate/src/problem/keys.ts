@@ -32,6 +32,15 @@ export function dimensionOf({ grid }: ProblemKeys<unknown>): number {
   return "size" in grid ? grid.size.length : grid.widths.length;
 }
 
+/** Whether some wall, ambient or fixed value is other than a plain 0. */
+export function mayHaveOffset(keys: ProblemKeys): boolean {
+  let found = false;
+  mapValues(keys, (value, name) => {
+    found ||= /\.(value|ambient)$/.test(name) && value !== 0;
+  });
+  return found;
+}
+
 /** The same problem with each value replaced. Values are named as in "source", "k.y" and "boundary.x-.h". */
 export function mapValues<A, B>(keys: ProblemKeys<A>, map: (value: A, name: string) => B): ProblemKeys<B> {
   const mapPart = (part: unknown, name: string): unknown => {
