@@ -11,16 +11,21 @@ export function bracketsSection(card: Card): Section | undefined {
   const several = card.queries.length > 1;
   const limited = quantities.some(({ limit }) => limit !== undefined);
   const rows = quantities.map((quantity) => {
-    const { median, largest } = spreadOf(bracketsOf({ quantity: quantity.name }, card.queries));
+    const { smallest, median, largest } = spreadOf(bracketsOf({ quantity: quantity.name }, card.queries));
     const limit = quantity.limit === undefined ? "none" : formatExact(quantity.limit, quantity);
     return present(
       quantity.label,
+      several && formatBracket(smallest, quantity),
       several && formatBracket(median, quantity),
       formatBracket(largest, quantity),
       limited && limit,
     );
   });
-  const header = present("quantity", several && "median", several ? "largest" : "bracket", limited && "limit");
+  const header = present(
+    "quantity",
+    ...(several ? ["smallest", "median", "largest"] : ["bracket"]),
+    limited && "limit",
+  );
   return { title: "Guaranteed brackets", table: { header, rows }, paragraphs: [] };
 }
 

@@ -14,7 +14,7 @@ function counts(coverage: Coverage): string {
   const open = total - covered - missed;
   return present(
     `Coverage is ${coverageRange(coverage)} against a target of ${coverageTarget(coverage)}:`,
-    `${formatCount(covered)} covered, ${formatCount(missed)} refuted and ${formatCount(open)} undecided.`,
+    `${formatCount(covered)} covered, ${formatCount(missed)} missed and ${formatCount(open)} undecided.`,
     needed > 0
       ? `Fewer than ${formatCount(needed)} covered means BROKEN.`
       : "So few queries cannot refute a calibration.",

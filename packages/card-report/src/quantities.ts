@@ -44,13 +44,15 @@ export function askedQuantities(card: Card): Quantity[] {
     .map((name) => quantityNamed(card, name));
 }
 
-/** Brackets for the median and the largest of the true values: order statistics of the ends bound those of the values. */
-export function spreadOf(brackets: Bracket[]): { median: Bracket; largest: Bracket } {
+/** Brackets for the order statistics of the true values, which those of the ends bound. */
+export function spreadOf(brackets: Bracket[]): Record<"smallest" | "median" | "largest", Bracket> {
   const lowers = new Float64Array(brackets.map(({ lower }) => lower ?? -Infinity)).sort();
   const uppers = new Float64Array(brackets.map(({ upper }) => upper ?? Infinity)).sort();
   const finite = (end: number) => (Number.isFinite(end) ? end : null);
-  const ranked = (rank: number) => ({ lower: finite(lowers[rank]), upper: finite(uppers[rank]) });
-  return { median: ranked(brackets.length >> 1), largest: ranked(brackets.length - 1) };
+  const at = (ends: Float64Array, rank: number) => finite(ends[Math.floor(rank)] / 2 + ends[Math.ceil(rank)] / 2);
+  const ranked = (rank: number) => ({ lower: at(lowers, rank), upper: at(uppers, rank) });
+  const last = brackets.length - 1;
+  return { smallest: ranked(0), median: ranked(last / 2), largest: ranked(last) };
 }
 
 export const calibratedBounds = (card: Card): Bracket[] =>

@@ -1,6 +1,9 @@
 import type { Status } from "@rb/trust-check";
 
-export type Cell = string | { status: Status };
+/** A check with no limit is `not_run` on the card, but to a reader it has measured something. */
+export type ShownStatus = Status | "measured";
+
+export type Cell = string | { status: ShownStatus };
 
 export interface Table {
   header: string[];
@@ -14,7 +17,7 @@ export interface Section {
   paragraphs: string[];
 }
 
-export const statusWord = (status: Status): string => status.replace("_", " ");
+export const statusWord = (status: ShownStatus): string => status.replace("_", " ");
 
 export const cellText = (cell: Cell): string => (typeof cell === "string" ? cell : statusWord(cell.status));
 

@@ -1,15 +1,15 @@
-import { type Card, type Check, type Decision, leadingQuantity, type Status, worstQueries } from "@rb/trust-check";
+import { bracketsOf, type Card, type Check, type Decision, leadingQuantity, worstQueries } from "@rb/trust-check";
 import { bracketsSection, flowsSection, worstSection } from "./bracket-tables.js";
 import { calibrationSection, coverageRange, coverageTarget } from "./calibration.js";
 import { continuumSection } from "./continuum.js";
 import { formatNumber, formatShare, partOfQueries } from "./numbers.js";
 import { type Claim, scopeOf } from "./scope.js";
-import { present, type Section } from "./section.js";
+import { present, type Section, type ShownStatus } from "./section.js";
 import { findingOf, sentence, verdictOf, whatWasRead } from "./verdict.js";
 
 export interface CheckLine {
   name: string;
-  status: Status;
+  status: ShownStatus;
   /** Such as "guaranteed, critical". */
   kind: string;
   finding: string;
@@ -63,12 +63,14 @@ function alertsOf(card: Card, decision: Decision, reason: string): string[] {
 }
 
 function checkLine(card: Card, check: Check, reason: string): CheckLine {
-  const unlimited = check.evidence && check.evidence.limit === undefined;
+  const { evidence } = check;
+  const unlimited = evidence && evidence.limit === undefined;
   const role = check.critical ? "critical" : unlimited ? "no limit" : "informative";
   const kind = check.error === undefined ? `${check.basis}, ${role}` : "failed";
   const sentences = findingOf(card, check);
   const news = sentences.filter((text) => !reason.includes(text)).join(" ");
-  return { name: check.name, status: check.status, kind, finding: sentences.join(" "), news };
+  const measured = unlimited && bracketsOf(evidence, card.queries).some(({ upper }) => upper !== null);
+  return { name: check.name, status: measured ? "measured" : check.status, kind, finding: sentences.join(" "), news };
 }
 
 function auditSection({ audit }: Card): Section | undefined {

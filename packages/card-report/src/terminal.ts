@@ -1,6 +1,6 @@
-import type { Card, Decision, Status } from "@rb/trust-check";
+import type { Card, Decision } from "@rb/trust-check";
 import { printable } from "./printable.js";
-import { cellText, present, type Section, statusWord, type Table } from "./section.js";
+import { cellText, present, type Section, type ShownStatus, statusWord, type Table } from "./section.js";
 import { type CheckLine, detailsOf, summarise } from "./summary.js";
 
 export interface TerminalOptions {
@@ -17,11 +17,12 @@ interface Layout {
 
 const MOST_COLUMNS = 100;
 const [BOLD, DIM, RED, GREEN, YELLOW] = ["1", "2", "31", "32", "33"];
-const COLORS: Record<Status | Decision, string> = {
+const COLORS: Record<ShownStatus | Decision, string> = {
   supports: GREEN,
   contradicts: RED,
   inconclusive: YELLOW,
   not_run: DIM,
+  measured: DIM,
   APPROVED: GREEN,
   REJECT: RED,
   REVIEW: YELLOW,

@@ -104,9 +104,11 @@ export function verdictOf(card: Card): { decision: Decision; reason: string } {
     if (ruled.checks.some((check) => check.basis === "statistical")) {
       reason.push("This approval rests on a statistical claim, not on a guarantee.");
     }
-    if (ruled.checks.every((check) => check.evidence?.quantity === "peak")) {
-      reason.push("This is about the solution: the prediction's error had no limit.");
-    }
+    const restsOnlyOn = (...names: string[]) =>
+      ruled.checks.every(({ evidence }) => names.includes(evidence?.quantity ?? ""));
+    if (restsOnlyOn("peak")) reason.push("This is about the solution: the prediction's error had no limit.");
+    else if (restsOnlyOn("peak", "flowBalance", "maximumPrinciple"))
+      reason.push("The prediction's error had no limit.");
   }
   return { decision, reason: reason.join(" ") };
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { renderJUnit, renderMarkdown, renderTerminal } from "@rb/card-report";
 import { renderHtml } from "@rb/card-report/html";
-import { createCard, errorBoundCheck } from "@rb/trust-check";
+import { createCard, errorBoundCheck, limitCheck } from "@rb/trust-check";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { around, brokenCard, cardOf, markupCard, problem, queriesOf } from "./cards.js";
@@ -47,10 +47,26 @@ describe("the summary", () => {
     expect(unwrapped(card)).toContain("the prediction's error had no limit");
   });
 
+  test("says so too when only the flow balance has a limit", async () => {
+    const check = (card) => limitCheck(card, { name: "flow", quantity: "flowBalance", limit: 0.1 });
+    const card = await cardOf({ queries: queriesOf(2, () => ({ flowBalance: 0 })) }, [{ name: "flow", check }]);
+    expect(unwrapped(card)).toMatch(/APPROVED .* The prediction's error had no limit/);
+  });
+
+  test("shows a batch's range, and a median between its two middle queries", async () => {
+    const card = await cardOf({ queries: [0.5, 0.125, 0.75, 0.25].map((relativeL2) => ({ relativeL2 })) });
+    expect(unwrapped(card)).toContain("smallest median largest relative L2 error 12.5% 37.5% 75%");
+  });
+
+  test("calls a check with no limit measured, unless it found nothing", async () => {
+    expect(unwrapped(await cardOf({ queries: queriesOf(2) }))).toContain("measured error bound");
+    expect(unwrapped(await cardOf({ queries: [{ relativeL2: {} }] }))).toContain("not run error bound");
+  });
+
   test("says BROKEN beside the verdict, with the counts", async () => {
     const card = await brokenCard(100);
     for (const render of RENDERERS) expect(render(card)).toContain("The calibration is BROKEN");
-    expect(unwrapped(card)).toContain(`${card.coverage.covered} covered, ${card.coverage.missed} refuted`);
+    expect(unwrapped(card)).toContain(`${card.coverage.covered} covered, ${card.coverage.missed} missed`);
   });
 
   test("calls a statistical claim statistical, and guarantees nothing", () => {

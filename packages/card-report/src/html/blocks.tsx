@@ -1,12 +1,11 @@
-import type { Status } from "@rb/trust-check";
 import type { VNode } from "preact";
 import { printable } from "../printable.js";
-import { type Section, statusWord, type Table } from "../section.js";
+import { type Section, type ShownStatus, statusWord, type Table } from "../section.js";
 import type { Chart } from "./plot.js";
 
 const [WIDE, NARROW] = [840, 380];
 
-export const Badge = ({ status }: { status: Status }): VNode => (
+export const Badge = ({ status }: { status: ShownStatus }): VNode => (
   <span class={`badge ${status}`}>{statusWord(status)}</span>
 );
 
