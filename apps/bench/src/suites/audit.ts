@@ -1,0 +1,29 @@
+import { auditLabels, createProblem, quickAudit, solve } from "@rb/fv-operators";
+import { makeQueries } from "../queries.js";
+import { FEW_SIZES, type Suite } from "../suite.js";
+import { agreement, duration, gridName, type Row } from "../table.js";
+import { best } from "../timing.js";
+
+const SAMPLES = 2;
+
+export const audit: Suite = async ({ sizes = FEW_SIZES, seed }) => {
+  const rows: Row[] = [];
+  for (const n of sizes) {
+    for (const scheme of ["cell-harmonic", "ghost-arithmetic"] as const) {
+      const samples = makeQueries("contrast 4", [n, n], seed, SAMPLES).map(({ spec }) => ({
+        spec,
+        truth: solve(createProblem({ ...spec, scheme })),
+      }));
+      const quick = await best(() => quickAudit(samples));
+      const full = await best(() => auditLabels(samples));
+      rows.push({
+        Grid: gridName([n, n]),
+        "Labels made by": scheme,
+        "`quickAudit`": duration(quick.seconds),
+        "`auditLabels`": duration(full.seconds),
+        Schemes: agreement([quick, full].map(({ result }) => result.bestScheme === scheme)),
+      });
+    }
+  }
+  return [{ title: "Audit", note: `${SAMPLES} samples, declared as cell-harmonic.`, rows }];
+};

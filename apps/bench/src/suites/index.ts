@@ -1,0 +1,28 @@
+import type { Suite } from "../suite.js";
+import { audit } from "./audit.js";
+import { boundaries } from "./boundaries.js";
+import { brackets } from "./brackets.js";
+import { calibration } from "./calibration.js";
+import { classical } from "./classical.js";
+import { command } from "./command.js";
+import { continuum } from "./continuum.js";
+import { hard } from "./hard.js";
+import { readers } from "./readers.js";
+import { reports } from "./reports.js";
+import { shared } from "./shared.js";
+import { threeDimensions } from "./three-dimensions.js";
+
+export const SUITES: Record<string, Suite> = {
+  classical,
+  brackets,
+  hard,
+  "3d": threeDimensions,
+  boundaries,
+  shared,
+  continuum,
+  audit,
+  calibration,
+  readers,
+  reports,
+  command,
+};
