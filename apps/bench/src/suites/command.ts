@@ -13,8 +13,11 @@ import { best, type Timed } from "../timing.js";
 
 const COMMAND = fileURLToPath(new URL("bin/rb-validate.js", import.meta.resolve("@rb/validate/package.json")));
 
+// Node loads these certificates at every start, which would flatter the ratio to `node -e 0`.
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+
 /** Whole processes vary more than calls do, so they get more time for repeats. */
-const timeNode = (args: string[]) => best(() => execFileSync(process.execPath, args), 4);
+const timeNode = (args: string[]) => best(() => execFileSync(process.execPath, args, { env }), 4);
 
 async function timeCheck(path: string, ...flags: string[]): Promise<Timed<Card>> {
   const out = `${path}.json`;
