@@ -251,6 +251,14 @@ test.each([4, 1e6])("at contrast %d, the discrete solution has no model's part b
   expect(modelEnergy.upper).toBeLessThan(1e-3 * gridEnergy.lower);
 });
 
+test.each([1e-12, 1e-30])("a side with h = %d is as good as an insulated one", (h) => {
+  const problem = createProblem({ shape: [64], k: 1, boundary: { "x-": { value: 0 }, "x+": { h, ambient: 0 } } });
+  const { mean, gridEnergy } = encloseContinuumError(problem, solve(problem), { refinement: 2 });
+  expectInside(mean, 1 / 3);
+  expect(width(mean)).toBeLessThan(1e-4);
+  expect(gridEnergy.upper).toBeLessThan(1.25 * gridEnergy.lower);
+});
+
 test("a node scheme's half cells make the same PDE", () => {
   const problem = createProblem({ shape: [17, 17], k: 1, scheme: "node-arithmetic" });
   const { mean, energy } = encloseContinuumError(problem, solve(problem), { refinement: 2 });

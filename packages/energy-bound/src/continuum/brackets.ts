@@ -1,9 +1,8 @@
 // From measured mismatches to brackets. docs/continuum.md derives each.
 import type { Field, Problem } from "@rb/fv-operators";
-import { networkOf } from "@rb/fv-operators/internal";
 import { around, type Bracket, bracket } from "../bracket.js";
 import { rootAbove, rootBelow, UNDERFLOW } from "../rounding.js";
-import type { CloseSolution } from "./close-solution.js";
+import { bestReach, type CloseSolution } from "./close-solution.js";
 import { type MeasuredMismatch, measure, type Pair, POINT_ERROR } from "./hypercircle.js";
 import { integral, mismatchProduct, squareIntegral } from "./integrals.js";
 import { largestOf } from "./lattice.js";
@@ -20,7 +19,7 @@ export function energyBracket(own: MeasuredMismatch, best: MeasuredMismatch): Br
 
 /** A reading's energy is at most this times its cells' ||x||_K: no drop in it exceeds twice the largest |x|. */
 export function readingGain(problem: Problem, mesh: Mesh): number {
-  return 2 * networkOf(problem).reach.largest * rootAbove(mesh.stiffness, 8 * mesh.sumError);
+  return 2 * bestReach(problem).largest * rootAbove(mesh.stiffness, 8 * mesh.sumError);
 }
 
 /** The energy of the difference between two fields' readings, which is the mismatch of their difference with no flow. */

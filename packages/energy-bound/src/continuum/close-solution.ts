@@ -13,6 +13,13 @@ export interface CloseSolution {
   contrast: number;
 }
 
+/** Lines alone are poor beside one weak cell or a nearly insulated side, and here the constants enter at first order. */
+export function bestReach(problem: Problem): CloseSolution["reach"] {
+  const network = networkOf(problem);
+  const { largest, span } = network.paths();
+  return { largest: Math.min(largest, network.reach.largest), span: Math.min(span, network.reach.span) };
+}
+
 /** `needed` is a share of the solution's size, for a caller that needs less error than the usual. */
 export function solveClosely(problem: Problem, needed = 1): CloseSolution {
   // The mean's bracket shrinks as 1 / n^2, and the solver's error enters it at first order.
@@ -27,7 +34,7 @@ export function solveClosely(problem: Problem, needed = 1): CloseSolution {
   return {
     field: network.readSolution(refinement.field),
     eta,
-    reach: network.reach,
+    reach: bestReach(problem),
     contrast: Math.max(...network.conductances.kRanges.map(({ least, most }) => most / least)),
   };
 }
