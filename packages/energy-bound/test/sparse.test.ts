@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { energyErrorBound, prepareSparseBound } from "../src/index.js";
 import { nestedDissection } from "../src/sparse/nested-dissection.js";
+import { factorReference } from "../src/sparse/premise.js";
+import { checkMatrix } from "../src/sparse/sparse-matrix.js";
 
 function compress(rows) {
   const entries = rows.map((row) => [...row.entries()].filter(([, value]) => value !== 0));
@@ -126,6 +128,14 @@ test.each([
   expect(() => prepareSparseBound({ matrix: good, rhs: [1, 1], c: 0.5, ...change }).evaluate([0, 0])).toThrow(
     expect.objectContaining({ code: "RB_BAD_INPUT", message: expect.stringMatching(message) }),
   );
+});
+
+test.each([-1, 1])("with off-diagonals of %i, the proven share is close under the lowest eigenvalue", (link) => {
+  const rows = square(40, (i, j) => [2, link][Math.abs(i - j)] ?? 0);
+  const { share } = factorReference(checkMatrix("reference", compress(rows)));
+  const least = 1 - Math.cos(Math.PI / 41);
+  expect(share).toBeLessThan(least);
+  expect(share).toBeGreaterThan(least / (link < 0 ? 1.3 : 64));
 });
 
 test("the order numbers a separator last", () => {

@@ -61,6 +61,26 @@ export class Cholesky {
     return total;
   }
 
+  /** (G G')^-1 x, with no claim on its rounding. */
+  solve(values: Factor, x: Float64Array): Float64Array {
+    const { position, panels, columnStart, rowStart, rows } = this.pattern;
+    const { work } = this;
+    // This leaves G^-1 x in `work`.
+    this.inverseForm(values, x);
+    for (let panel = panels - 1, at = values.length; panel >= 0; panel--) {
+      const first = columnStart[panel];
+      const width = columnStart[panel + 1] - first;
+      for (let i = rowStart[panel + 1] - 1; i >= rowStart[panel]; i--) {
+        const row = rows[i];
+        const unsolved = Math.min(row - first, width);
+        at -= width;
+        if (unsolved < width) work[row] /= values[at + unsolved];
+        for (let j = 0; j < unsolved; j++) work[first + j] -= values[at + j] * work[row];
+      }
+    }
+    return x.map((_, unknown) => work[position[unknown]]);
+  }
+
   private factor(matrix: SymmetricSum, direction: 1 | -1, share: number): Factor | undefined {
     const { panels, panelOf, columnStart, rowStart, valueStart, rows } = this.pattern;
     const values = new Float64Array(valueStart[panels]);

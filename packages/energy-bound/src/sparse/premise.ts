@@ -24,12 +24,36 @@ export function factorReference(reference: CheckedMatrix): FactoredReference {
   if (factor) {
     const inverseForm = (x: Float64Array): number => cholesky.inverseForm(factor, x);
     // A smooth probe is often near the lowest mode. A share that is too small only raises the rounding floor.
-    const guess = size / 4 / inverseForm(diagonal.map(Math.sqrt));
+    const probe = diagonal.map(Math.sqrt);
+    const guess = size / 4 / inverseForm(probe);
+    const dominant = dominantShare(symmetric, cholesky.solve(factor, probe));
+    if (dominant > guess / 4) return { inverseForm, diagonal, share: dominant };
     for (let share = guess; share > Number.EPSILON ** 2; share /= 64) {
       if (cholesky.proveDefinite(symmetric, share)) return { inverseForm, diagonal, share };
     }
   }
   throw new InputError("reference is not positive definite, or is too nearly singular to prove it", "reference");
+}
+
+/**
+ * The exact matrix is at least this share of its diagonal, by Gershgorin's theorem with the columns weighted by y.
+ * For an M-matrix and y near its lowest mode, that is nearly sharp, and saves a factorisation.
+ */
+function dominantShare(
+  { size, rowStart, columns, values, diagonal, uncertainty }: SymmetricSum,
+  y: Float64Array,
+): number {
+  let share = 1;
+  for (let row = 0; row < size; row++) {
+    if (!(y[row] > 0)) return 0;
+    let weight = 0;
+    for (let entry = rowStart[row]; entry < rowStart[row + 1]; entry++) {
+      weight += Math.abs(values[entry]) * (y[columns[entry]] / y[row]);
+    }
+    const rounding = uncertainty[row] + (rowStart[row + 1] - rowStart[row] + 4) * Number.EPSILON * weight;
+    share = Math.min(share, (2 * diagonal[row] - weight - rounding) / diagonal[row]);
+  }
+  return share;
 }
 
 /** A constant for which A >= c L is proven: the claimed one or, if that is true only to rounding, a little less. */
