@@ -62,7 +62,7 @@ export function continuumSection(card: Card): Section | undefined {
     table: rows.length > 0 ? { header, rows } : undefined,
     paragraphs: present(
       model && grid && advice(model.median, grid.median),
-      model && "The parts do not add up: the model's is measured on the cells, the others on fields made continuous.",
+      model && "The error against the PDE lies between the difference and the sum of its two parts.",
       ...obstacles(card),
     ),
   };

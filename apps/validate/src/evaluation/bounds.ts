@@ -97,7 +97,7 @@ export async function prepareBounds(task: BoundsTask): Promise<(sample: Sample) 
       steps,
       calibrated,
       flows: enclosure.flows,
-      continuum: task.continuum ? continuumOf(sample, task.continuum, energy) : undefined,
+      continuum: task.continuum ? continuumOf(sample, task.continuum) : undefined,
     };
 
     const corrected = task.corrected ? enclosure.corrected : undefined;
@@ -123,12 +123,14 @@ function offsetOf(problem: Problem): number {
   return Math.max(Math.abs(min), Math.abs(max));
 }
 
-function continuumOf(
-  { problem, prediction }: Sample,
-  refinement: number,
-  model: { lower: number; upper: number },
-): QueryInput["continuum"] {
+function continuumOf({ problem, prediction }: Sample, refinement: number): QueryInput["continuum"] {
   const result = encloseContinuumError(problem, prediction, { refinement });
   if (result.status === "unavailable") return { unavailable: result.reason };
-  return { energy: result.energy, l2: result.l2, mean: result.mean, model, grid: result.gridEnergy };
+  return {
+    energy: result.energy,
+    l2: result.l2,
+    mean: result.mean,
+    model: result.modelEnergy,
+    grid: result.gridEnergy,
+  };
 }

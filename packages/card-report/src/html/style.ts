@@ -14,7 +14,7 @@ small, .note, th, dt, .ends, .legend span { color: #566173; font-size: 13px; fon
 .APPROVED, .supports { --tone: ${COLORS.supports}; --tint: #e7f5f0; }
 .REJECT, .contradicts { --tone: ${COLORS.contradicts}; --tint: #fcece8; }
 .REVIEW, .inconclusive { --tone: #8a5a00; --tint: #fdf4de; }
-.not_run { --tone: #566173; --tint: #eef1f5; }
+.not_run, .measured { --tone: #566173; --tint: #eef1f5; }
 .verdict { margin: 0 0 12px; padding: 18px 22px; background: var(--tint); border-radius: 8px; }
 .verdict h1 { color: var(--tone); font-size: 30px; line-height: 1.25; letter-spacing: 0.02em; }
 .verdict p { margin-top: 4px; font-size: 17px; }
