@@ -2,6 +2,7 @@ import { MEASURES, type Measure } from "@rb/energy-bound";
 import { BadInputError } from "./bad-input.js";
 import { isPercentage, type Numeric, readChoice, readNumber } from "./numbers.js";
 import type { CheckOptions } from "./options.js";
+import { checkKeys } from "./problem/file.js";
 
 const RELATIVE = ["relative-l2", "flow-balance", "label-error"];
 const ABSOLUTE = ["l2", "energy", "max", "peak", "maximum-principle"];
@@ -23,12 +24,12 @@ export function readDemands(options: CheckOptions, names: string[], written: Rec
   const read = (place: string, name: string, value: Numeric) => readLimit(readChoice(name, place, names), value);
 
   const limits: Record<string, number> = {};
-  for (const [name, value] of Object.entries({ ...written, ...options.limits })) {
+  for (const [name, value] of Object.entries({ ...written, ...checkKeys({ limits: options.limits }).limits })) {
     limits[name] = read("limits", name, value);
   }
   const typed: Record<string, number> = {};
   let unnamedLimit = false;
-  for (const limit of [options.limit ?? []].flat()) {
+  for (const limit of options.limit === undefined ? [] : [options.limit].flat()) {
     const [, named, value = limit] = /^\s*([^=]*?)\s*=(.*)$/s.exec(String(limit)) ?? [];
     const name = named ?? measure;
     // Two limits on one measure both hold exactly when the stricter does.

@@ -3,7 +3,6 @@ import { BadInputError, within } from "./bad-input.js";
 import { fitRange, readRange } from "./numbers.js";
 import { type CheckOptions, flagOf } from "./options.js";
 import { flagValue, type ProblemInput } from "./problem/declaration.js";
-import { checkKeys } from "./problem/file.js";
 import type { Input } from "./provenance.js";
 
 /** The user's own residuals and errors, for a PDE that we know nothing of. */
@@ -37,10 +36,7 @@ export function usesOwnNumbers(problem: ProblemInput, options: CheckOptions): bo
 
 function refsOf(options: CheckOptions): [role: string, ref: Ref][] {
   const roles = (["residuals", "errors"] as const).filter((role) => options[role] !== undefined);
-  return roles.map((role) => [
-    role,
-    within(flagOf(role), () => checkKeys({ source: flagValue(options[role]) }).source as Ref),
-  ]);
+  return roles.map((role) => [role, within(flagOf(role), () => flagValue(options[role] as Ref))]);
 }
 
 export function ownInputs(options: CheckOptions): Input[] {

@@ -165,3 +165,32 @@ test("where the wall's value differs by query, the one at 0 has a pointwise brac
     expect(card.queries[query].max.upper).toBeGreaterThanOrEqual(error);
   }
 });
+
+test.each([
+  { k: field([7, 5], (cell) => 1 + cell) },
+  { k: [2, field([7, 5])], scheme: "node-arithmetic", grid: { size: [3, 2] }, reaction: 4 },
+  { k: field([3]), grid: { widths: [[1, 2, 4]] }, boundary: { "x-": { h: 2, ambient: 300 }, "x+": { inflow: 1 } } },
+  {
+    k: 1,
+    active: field([3, 2, 2], (cell) => Number(cell > 0)),
+    fixed: { where: field([3, 2, 2], (cell) => Number(cell === 5)), value: 2 },
+  },
+])("validate takes a problem of the library as it is: %#", async (spec) => {
+  const problem = createProblem(spec);
+  const card = await validate(problem, { prediction: solve(problem), limit: "max=1e-8" });
+  expect([card.decision, card.problem.shape]).toEqual(["APPROVED", problem.shape]);
+});
+
+test.each([{ limits: 0.05 }, { limit: null }])(
+  "a limit of the wrong type is not taken for none: %j",
+  async (options) => {
+    await expect(validate({ k: 1, prediction: field([4, 4]) }, options)).rejects.toThrow(/limit.* must be/);
+  },
+);
+
+test("the model's part of the continuum error leaves out the noise that a continuous reading averages away", async () => {
+  const { data } = solve(createProblem({ k: field([8, 8]) }));
+  const prediction = field([8, 8], (cell) => data[cell] + 0.02 * (-1) ** (cell + (cell >> 3)));
+  const [{ energy, continuum }] = (await validate({ k: 1, prediction }, { continuum: 1 })).queries;
+  expect(continuum.model.upper).toBeLessThan(energy.lower / 100);
+});

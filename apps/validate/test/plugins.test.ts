@@ -63,3 +63,15 @@ test("validate() takes a plug-in as an object", async () => {
   const card = await validate(workspace("darcy").path("darcy.yaml"), { plugin, queries: [0, 1], limit: 0.1 });
   expect([card.decision, checkNamed(card, "cells").summary]).toEqual(["REVIEW", "1024"]);
 });
+
+test("a timer that a plug-in leaves running does not hold the command", () => {
+  const w = workspace("darcy");
+  w.write(
+    "timer.mjs",
+    `setInterval(() => {}, 1000); export default { name: "x", check: () => ({ name: "x", basis: "guaranteed", status: "supports" }) };`,
+  );
+  expect(w.json("check darcy.yaml --queries 0:2 --limit 1% --plugin timer.mjs")).toMatchObject({
+    decision: "REJECT",
+    exit: 1,
+  });
+});

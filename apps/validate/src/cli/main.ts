@@ -6,6 +6,7 @@ import { runProgram } from "./program.js";
 
 const BAD_INPUT = 2;
 const OUR_FAULT = 3;
+const LINGER_MS = 1000;
 
 function statusFor(error: unknown): number {
   // Commander has printed its message already. It also throws after --help and --version.
@@ -45,4 +46,6 @@ void runProgram(process.argv.slice(2))
   .then((code) => {
     status = code;
     process.exitCode = code;
+    // A timer or connection that a plug-in left open must not hold the command, but slow readers get all its output.
+    setTimeout(() => process.stdout.write("", () => process.stderr.write("", () => process.exit())), LINGER_MS).unref();
   });

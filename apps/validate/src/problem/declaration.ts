@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
 import { type Ref, refFiles } from "@rb/field-io";
-import type { SideName } from "@rb/fv-operators";
+import type { Problem, SideName } from "@rb/fv-operators";
 import { BadInputError, within } from "../bad-input.js";
 import { modelFiles } from "../model.js";
 import type { ProblemOptions } from "../options.js";
 import type { Input } from "../provenance.js";
 import { checkKeys, parseText, readProblemFile } from "./file.js";
-import { AXES, dimensionOf, mapValues, type ProblemKeys } from "./keys.js";
+import { AXES, dimensionOf, keysOf, mapValues, type ProblemKeys } from "./keys.js";
 
-/** A problem file's path, or its keys. With neither, the options alone state the problem. */
-export type ProblemInput = string | ProblemKeys | undefined;
+/** A problem file's path, its keys, or a problem of @rb/fv-operators. With none, the options alone state the problem. */
+export type ProblemInput = string | ProblemKeys | Problem | undefined;
 
 export interface Request {
   ref: Ref;
@@ -37,9 +37,14 @@ export function flagValue<T>(value: T): T {
   return typeof value === "string" && /^\s*(\{.*\}|\[.*\])\s*$/s.test(value) ? (parseText(value) as T) : value;
 }
 
+function writtenKeys(problem: ProblemInput): ProblemKeys {
+  if (typeof problem === "string") return readProblemFile(problem);
+  return checkKeys("operator" in Object(problem) ? keysOf(problem as Problem) : (problem ?? {}));
+}
+
 export function declareProblem(problem: ProblemInput, options: ProblemOptions, unused: string[] = []): Declaration {
   const file = typeof problem === "string" ? problem : undefined;
-  const written = file === undefined ? checkKeys(problem ?? {}) : readProblemFile(file);
+  const written = writtenKeys(problem);
   const flags = flagKeys(options);
   const keys = { ...written, ...flags };
   const folder = dirname(file ?? ".");

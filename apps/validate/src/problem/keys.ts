@@ -1,5 +1,5 @@
 import type { ArrayRef, Ref } from "@rb/field-io";
-import type { Scheme, SideName } from "@rb/fv-operators";
+import type { Problem, Scheme, SideName } from "@rb/fv-operators";
 
 /** A number, a reference to an array in a file, or an array in memory. Leading axes beyond the grid's are queries. */
 export type Value = number | Ref;
@@ -30,6 +30,16 @@ export function isField(value: unknown): value is ArrayRef {
 export function dimensionOf({ grid }: ProblemKeys<unknown>): number {
   if (!grid) return 2;
   return "size" in grid ? grid.size.length : grid.widths.length;
+}
+
+/** The keys that state a problem which @rb/fv-operators has made. */
+export function keysOf({ scheme, widths, k, source, reaction, sides, active, fixed }: Problem): ProblemKeys {
+  const isNode = scheme.startsWith("node");
+  const isUnitBox = !isNode && widths.every((axis) => axis.every((width) => width === 1 / axis.length));
+  // A node scheme takes no widths, and its first is half a step.
+  const size = widths.map((axis) => (isNode ? 2 * axis[0] * (axis.length - 1) : 1));
+  const grid = isNode || isUnitBox ? { size } : { widths: widths.map((axis) => [...axis]) };
+  return { grid, scheme, k: new Set(k).size === 1 ? k[0] : [...k], source, reaction, boundary: sides, active, fixed };
 }
 
 /** Whether some wall, ambient or fixed value is other than a plain 0. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Floats } from "../field.js";
-import { FileError } from "../file-error.js";
+import { excerpt, FileError } from "../file-error.js";
 
 /** An array in memory, in C order, which may stand wherever "file:key" does. */
 export interface ArrayRef {
@@ -55,7 +55,8 @@ const isArrayRef = (value: unknown): value is ArrayRef =>
 export function checkedRef(ref: Ref, nameInMemory = "The array"): CheckedRef {
   const { from, ...options }: RefOptions = typeof ref === "string" || isArrayRef(ref) ? { from: ref } : { ...ref };
   if (!isArrayRef(from) && (typeof from !== "string" || from === "")) {
-    throw new FileError(`A REF is "file", "file:key" or an object with "from", not ${JSON.stringify(ref)}.`);
+    const kinds = '"file", "file:key", an object with "from", or { shape, data } in memory';
+    throw new FileError(`A REF is ${kinds}, not ${excerpt(String(JSON.stringify(ref)))}.`);
   }
   const label = typeof from === "string" ? from : nameInMemory;
   for (const [name, value] of Object.entries(options)) {
