@@ -95,9 +95,10 @@ export function encloseFlows(network: Network, corrected: Corrected): Partial<Re
   const flows: Partial<Record<SideName, Bracket>> = {};
   for (const [index, { wall }] of network.frame.walls.entries()) {
     const atW = outflowOf(network, corrected.w, index);
+    const side = network.problem.sides[wall.name] as Side;
     flows[wall.name] =
-      "inflow" in (network.problem.sides[wall.name] as Side)
-        ? around(atW.value, sumError(network) * atW.mass)
+      "inflow" in side
+        ? around(atW.value, side.inflow === 0 ? 0 : sumError(network) * atW.mass + UNDERFLOW ** 2)
         : encloseOutput(network, corrected, atW, { raisedWall: index });
   }
   return flows;

@@ -1,7 +1,7 @@
 // The sizes of the correction v = w - u and of the corrected field w, from which every bracket follows.
 import type { Field, Side } from "@rb/fv-operators";
 import { FREE, INACTIVE, type Network, outerValueOf, valueAt, wallValue } from "@rb/fv-operators/internal";
-import { TERM_ERROR } from "./rounding.js";
+import { TERM_ERROR, UNDERFLOW } from "./rounding.js";
 
 /** Sums are weighted by volume. */
 export interface Sums {
@@ -77,7 +77,7 @@ function surveyWalls(network: Network, w: number, survey: Survey): void {
       const value = wallValue(problem, wall, i, inside);
       const size = Math.abs(value) + Math.abs(inside) + Math.abs(valueAt(outer, i));
       survey.peak = Math.max(survey.peak, value);
-      survey.peakError = Math.max(survey.peakError, TERM_ERROR * size);
+      survey.peakError = Math.max(survey.peakError, TERM_ERROR * size + UNDERFLOW);
     }
   }
 }

@@ -178,3 +178,14 @@ describe("refinement", () => {
     expect(() => encloseError(problem, u, options)).toThrow(message);
   });
 });
+
+test("a prescribed flow too small for a double is still inside its bracket", () => {
+  const boundary = { "x-": { inflow: 1e-300 }, others: { value: 0 } };
+  const problem = createProblem({ shape: [1, 1], grid: { size: [1e-29, 1e-29] }, k: 1, boundary });
+  const { flows } = encloseError(
+    problem,
+    fieldOf([1, 1], () => 0),
+    { flows: true },
+  );
+  expect(flows["x-"].lower).toBeLessThan(0);
+});

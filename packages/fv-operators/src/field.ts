@@ -37,11 +37,12 @@ export function cellOf(index: number, shape: readonly number[]): number[] {
 
 export function isField(value: unknown): value is Field {
   const { shape, data } = (value ?? {}) as Partial<Field>;
-  return Array.isArray(shape) && ArrayBuffer.isView(data);
+  return Array.isArray(shape) && ArrayBuffer.isView(data) && typeof data[0] !== "bigint";
 }
 
 export function requireShape(name: string, field: Field, shape: readonly number[]): void {
-  if (!isField(field)) throw new InputError(`${name} must be a field: { shape, data } with a typed array`, name);
+  if (!isField(field))
+    throw new InputError(`${name} must be a field: { shape, data } with a Float64Array or Float32Array`, name);
   if (!sameShape(field.shape, shape)) {
     const shapes = `${name} has shape (${field.shape.join(", ")}), but the grid needs (${shape.join(", ")})`;
     throw new InputError(`${shapes}; give every field on the same grid`, name);

@@ -2,7 +2,14 @@ import { cellCount, sameShape } from "./field.js";
 import { InputError } from "./input-error.js";
 import type { Layout } from "./schemes.js";
 
+/** The box's length along each axis, or each cell's width. */
 export type Grid = { size: number[] } | { widths: ArrayLike<number>[] };
+
+/** A grid as it may really arrive, with the other key present but undefined. */
+export interface GridKeys {
+  size?: number[];
+  widths?: ArrayLike<number>[];
+}
 
 export type SideName = "x-" | "x+" | "y-" | "y+" | "z-" | "z+";
 
@@ -48,14 +55,14 @@ export interface Geometry {
   walls: Wall[];
 }
 
-function axisWidths(size: number, axis: number, grid: Grid | undefined, layout: Layout): Float64Array {
-  if (grid && "widths" in grid) {
+function axisWidths(size: number, axis: number, grid: GridKeys | undefined, layout: Layout): Float64Array {
+  if (grid?.widths) {
     if (layout === "node") throw new InputError("a node scheme needs a uniform grid; give grid.size", "grid");
     const given = grid.widths[axis].length;
     if (given === size) return Float64Array.from(grid.widths[axis]);
     throw new InputError(`grid.widths has ${given} widths along ${"xyz"[axis]}, but the fields have ${size}`, "grid");
   }
-  const length = grid ? grid.size[axis] : 1;
+  const length = grid?.size ? grid.size[axis] : 1;
   if (layout !== "node") return new Float64Array(size).fill(length / size);
   if (size < 2) throw new InputError(`a node scheme needs 2 or more nodes along ${"xyz"[axis]}`, "scheme");
   const widths = new Float64Array(size).fill(length / (size - 1));
@@ -64,7 +71,7 @@ function axisWidths(size: number, axis: number, grid: Grid | undefined, layout: 
   return widths;
 }
 
-function axisOf(shape: number[], axis: number, grid: Grid | undefined, layout: Layout): Axis {
+function axisOf(shape: number[], axis: number, grid: GridKeys | undefined, layout: Layout): Axis {
   const widths = axisWidths(shape[axis], axis, grid, layout);
   const bad = widths.find((width) => !(width >= WIDTHS.least && width <= WIDTHS.most));
   if (bad !== undefined) {
@@ -92,14 +99,14 @@ function wallOf(side: number, shape: number[], axes: Axis[], layout: Layout): Wa
   return { name: SIDE_NAMES[side], axis, shape: shape.toSpliced(axis, 1), cells, distance };
 }
 
-function requireGrid(shape: number[], grid: Grid | undefined): void {
+function requireGrid(shape: number[], grid: GridKeys | undefined): void {
   if (shape.length < 1 || shape.length > 3 || !shape.every((size) => Number.isInteger(size) && size > 0)) {
     throw new InputError(`a grid has 1 to 3 axes of 1 or more cells, but the shape is (${shape.join(", ")})`, "shape");
   }
   if (cellCount(shape) > MAX_CELLS) {
     throw new InputError(`${shape.join(" x ")} is over the limit of ${MAX_CELLS} cells; use a coarser grid`, "shape");
   }
-  const given = grid && ("widths" in grid ? grid.widths : grid.size)?.length;
+  const given = (grid?.widths ?? grid?.size)?.length;
   if (grid && given !== shape.length) {
     throw new InputError(`grid must give a size or widths for each of the fields' ${shape.length} axes`, "grid");
   }
@@ -108,13 +115,15 @@ function requireGrid(shape: number[], grid: Grid | undefined): void {
 /** Queries come in runs on one grid, and on a small grid its geometry costs more than a bound. */
 let recent: { geometry: Geometry; size: number[] | undefined } | undefined;
 
-export function geometryOf(givenShape: readonly number[], grid: Grid | undefined, layout: Layout): Geometry {
-  const graded = grid !== undefined && !("size" in grid);
-  const size = graded ? undefined : grid?.size;
+export function geometryOf(givenShape: readonly number[], grid: GridKeys | undefined, layout: Layout): Geometry {
+  if (grid && !grid.size === !grid.widths) throw new InputError("grid needs either size or widths", "grid");
+  const graded = Boolean(grid?.widths);
+  const size = grid?.size ?? undefined;
   if (recent && !graded && recent.geometry.layout === layout && sameShape(recent.geometry.shape, givenShape)) {
     if (size && recent.size ? sameShape(size, recent.size) : size === recent.size) return recent.geometry;
   }
-  const shape = [...givenShape];
+  // Problems share it, and hand it to their users.
+  const shape = Object.freeze([...givenShape]) as number[];
   requireGrid(shape, grid);
   const axes = shape.map((_, axis) => axisOf(shape, axis, grid, layout));
   const walls = Array.from({ length: 2 * shape.length }, (_, side) => wallOf(side, shape, axes, layout));

@@ -1,9 +1,8 @@
 import { Workspace } from "@rb/kernels";
+import { type Problem, requireProblem } from "./checked-problem.js";
 import { FINITE, type Field, requireEntries, requireShape, type Value } from "./field.js";
 import { type Frame, LINK, layFrame, reserveCells } from "./frame.js";
-import { InputError } from "./input-error.js";
 import { type Conductances, lower, spreadOf } from "./lowering.js";
-import type { Problem } from "./problem.js";
 import { type Reach, reachAlongLines, reachAlongPaths } from "./reach.js";
 import { FREE, heldValue, INACTIVE, WALL_NODE } from "./roles.js";
 import { inflowOf, outerValueOf, type Side } from "./sides.js";
@@ -197,7 +196,7 @@ let workspace: Workspace | undefined;
 let resident: Network | undefined;
 
 export function networkOf(problem: Problem): Network {
-  if (!problem?.operator) throw new InputError("problem must come from createProblem, darcyProblem or withLoads");
+  requireProblem(problem);
   workspace ??= new Workspace();
   if (resident?.problem.operator !== problem.operator || resident.spoilt) {
     const { geometry } = problem.operator;

@@ -1,11 +1,14 @@
+import { Problem, type ProblemParts, requireProblem } from "./checked-problem.js";
 import { FINITE, type Field, isField, requireEntries, requireShape, type Value, valueAt } from "./field.js";
-import { type Geometry, type Grid, geometryOf } from "./geometry.js";
+import { type Grid, type GridKeys, geometryOf } from "./geometry.js";
 import { InputError } from "./input-error.js";
 import { networkOf } from "./network.js";
-import { FIXED, INACTIVE, type Roles, rolesOf } from "./roles.js";
+import { FIXED, INACTIVE, rolesOf } from "./roles.js";
 import { ruleOf, type Scheme } from "./schemes.js";
-import { type Boundary, filmOf, readSides, type Side, type Sides, ZERO_OR_POSITIVE } from "./sides.js";
+import { type Boundary, filmOf, readSides, type Side, ZERO_OR_POSITIVE } from "./sides.js";
 import { snapshot } from "./snapshot.js";
+
+export type { Problem };
 
 /** -div(k grad u) + reaction u = source on a tensor grid of 1 to 3 axes. */
 export interface ProblemSpec {
@@ -28,27 +31,6 @@ export interface ProblemSpec {
   fixed?: { where: Field; value: Value };
 }
 
-/** What queries that share K have in common. Its identity tells whether a network can be reused. */
-export interface Operator {
-  readonly geometry: Geometry;
-  readonly roles: Roles | undefined;
-}
-
-/** A checked problem, with its own copy of every array. Treat it as read-only. */
-export interface Problem {
-  readonly shape: number[];
-  readonly scheme: Scheme;
-  readonly widths: readonly Float64Array[];
-  /** One for each axis. */
-  readonly k: readonly Value[];
-  readonly source: Value;
-  readonly reaction: Value;
-  readonly sides: Sides;
-  readonly active: Field | undefined;
-  readonly fixed: { where: Field; value: Value } | undefined;
-  readonly operator: Operator;
-}
-
 /** What may change between queries that share K. */
 export interface Loads {
   source?: Value;
@@ -62,7 +44,8 @@ function shapeOf(spec: ProblemSpec): readonly number[] {
   if (isField(spec.k)) return spec.k.shape;
   const field = [spec.k, spec.source, spec.reaction, spec.active, spec.fixed?.where].flat().find(isField);
   if (field) return field.shape;
-  if (spec.grid && "widths" in spec.grid) return spec.grid.widths.map((widths) => widths.length);
+  const { widths }: GridKeys = spec.grid ?? {};
+  if (widths) return widths.map((along) => along.length);
   throw new InputError("no input is a field ({ shape, data } with a typed array), so give the grid's shape", "shape");
 }
 
@@ -81,7 +64,8 @@ function readMask(name: string, mask: Field, shape: number[]): Field {
 }
 
 /** Lowering checks k and the source in passes that it makes anyway, and that every region reaches ground. */
-function checked(problem: Problem): Problem {
+function checked(parts: ProblemParts): Problem {
+  const problem = new Problem(parts);
   const roles = problem.operator.roles?.of;
   if (problem.fixed) requireEntries("fixed.value", problem.fixed.value, FINITE, (i) => roles?.[i] !== FIXED);
   networkOf(problem);
@@ -127,11 +111,13 @@ export function heatConductionProblem(k: Value, q: Value): Problem {
 
 /** The same K under other loads. The two problems share their network and its multigrid. */
 export function withLoads(problem: Problem, { source, boundary, fixedValue }: Loads): Problem {
+  requireProblem(problem);
   const { shape, walls } = problem.operator.geometry;
   const sides = boundary ? readSides(boundary, walls, problem.active?.data) : problem.sides;
   for (const { name, cells } of boundary ? walls : []) {
     const [before, after] = [problem.sides[name] as Side, sides[name] as Side];
-    const sameFilm = cells.every((_, i) => valueAt(filmOf(before), i) === valueAt(filmOf(after), i));
+    const isSame = (i: number): boolean => valueAt(filmOf(before), i) === valueAt(filmOf(after), i);
+    const sameFilm = cells.every((cell, i) => isSame(i) || problem.active?.data[cell] === 0);
     if (sameFilm && "h" in before === "h" in after) continue;
     throw new InputError(`withLoads cannot change the kind or h of side ${name}; use createProblem`, "boundary");
   }

@@ -30,16 +30,13 @@ export function reachAlongLines(network: Network): Reach | undefined {
   for (let axis = 0; axis < axes.length; axis++) {
     const { length, narrowest } = axes[axis];
     const k = conductances.kRanges[axis].least;
-    let resistance = length / k;
-    let ends = 0;
-    for (let side = 2 * axis; side < 2 * axis + 2; side++) {
-      const h = least(filmOf(problem.sides[walls[side].name] as Side));
-      if (h === 0) continue;
-      resistance += 1 / h + (layout === "ghost" ? walls[side].distance / (2 * k) : 0);
-      ends++;
-    }
-    eigenvalue += (ends * ends) / (resistance * length);
-    conductance += (ends * ends * (smallestVolume / narrowest)) / resistance;
+    const [near, far] = [walls[2 * axis], walls[2 * axis + 1]].map((wall) => {
+      const beyond = layout === "ghost" ? wall.distance / (2 * k) : 0;
+      return beyond + 1 / least(filmOf(problem.sides[wall.name] as Side));
+    });
+    const resistance = Math.min((length / k + near + far) / 4, length / k + Math.min(near, far));
+    eigenvalue += 1 / (resistance * length);
+    conductance += smallestVolume / narrowest / resistance;
   }
   if (eigenvalue === 0) return undefined;
   const largest = 1 / Math.sqrt(conductance);

@@ -82,3 +82,24 @@ test("withLoads gives what createProblem would, and refuses to change K", () => 
   expect(solve(base)).toEqual(solve(createProblem(spec(1, 0, 0))));
   expect(() => withLoads(base, { boundary: { "x-": { h: 3, ambient: 0 }, ...shut } })).toThrow(/kind or h of side x-/);
 });
+
+test("a grid is read the same whatever came before it, and whichever keys are undefined", () => {
+  const first = (grid) => solve(createProblem({ shape: [2], k: 1, grid })).data[0];
+  for (let round = 0; round < 2; round++) {
+    expect(first(undefined)).toBeCloseTo(0.125, 12);
+    expect(first({ size: undefined, widths: [[5, 5]] })).toBeCloseTo(12.5, 12);
+    expect(first({ size: [20], widths: undefined })).toBeCloseTo(50, 12);
+  }
+  expect(() => first({ size: [1], widths: [[5, 5]] })).toThrow(/either size or widths/);
+});
+
+test("an altered copy of a problem is refused, and its shape cannot be altered", () => {
+  const problem = darcyProblem(ones);
+  expect(() => solve({ ...problem, k: [2, 2] })).toThrow(/must come from createProblem/);
+  expect(() => withLoads({ ...problem, k: [2, 2] }, {})).toThrow(/must come from createProblem/);
+  expect(() => problem.shape.reverse()).toThrow(TypeError);
+});
+
+test("an array of BigInts is bad input", () => {
+  expect(() => createProblem({ shape, k: { shape, data: new BigInt64Array(126) } })).toThrow(/Float64Array/);
+});

@@ -6,6 +6,7 @@ import { spreadAt, spreadMask, spreadStart } from "../spread";
 
 /** Whether going through `face` would halve a path. Nothing less is taken, which bounds the visits to a cell. @inline */
 function halves(path: f64, from: f64, face: f64): bool {
+  if (path === Infinity) return face > 0 && from < Infinity;
   return 2 * (from * face + 1) < path * face;
 }
 
