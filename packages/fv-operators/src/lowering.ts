@@ -1,8 +1,8 @@
 // From a problem's k, sides and masks to conductances.
 import type { Workspace } from "@rb/kernels";
+import type { Operator, Problem } from "./checked-problem.js";
 import { type Requirement, requireEntries, type Value } from "./field.js";
 import { type Frame, LINK, type Run, reserveCells } from "./frame.js";
-import type { Problem } from "./problem.js";
 import { FREE, INACTIVE, type Roles } from "./roles.js";
 import { ruleOf } from "./schemes.js";
 import { filmOf, type Side } from "./sides.js";
@@ -55,20 +55,24 @@ function listCells(workspace: Workspace, cells: Int32Array): Run {
   return { address, count: cells.length };
 }
 
-/** Copies k in, with an active cell's value in the inactive ones, and checks it. */
-function loadConductivity(workspace: Workspace, problem: Problem, k: Value, at: number): Range {
-  const { geometry, roles } = problem.operator;
-  if (typeof k === "number") workspace.view(at, geometry.cells).fill(k);
-  else workspace.f64.set(k.data, at / 8);
+/** Copies a value to `at`, with an active cell's entry in the inactive ones. Both ends are NaN if an entry is not finite. */
+export function loadAndRange(workspace: Workspace, { geometry, roles }: Operator, value: Value, at: number): Range {
+  if (typeof value === "number") workspace.view(at, geometry.cells).fill(value);
+  else workspace.f64.set(value.data, at / 8);
   if (roles?.inactive.length) {
     const someActive = roles.of.findIndex((role) => role !== INACTIVE);
     const { address, count } = listCells(workspace, roles.inactive);
     workspace.exact.assign(at, address, count, workspace.f64[at / 8 + someActive]);
+    workspace.top = address;
   }
   workspace.exact.range(at, geometry.cells);
-  const range = { least: workspace.f64[0], most: workspace.f64[1] };
+  return { least: workspace.f64[0], most: workspace.f64[1] };
+}
+
+function loadConductivity(workspace: Workspace, { operator }: Problem, k: Value, at: number): Range {
+  const range = loadAndRange(workspace, operator, k, at);
   if (CONDUCTIVITY.accepts(range.least) && CONDUCTIVITY.accepts(range.most)) return range;
-  requireEntries("k", k, CONDUCTIVITY, (i) => roles?.of[i] === INACTIVE);
+  requireEntries("k", k, CONDUCTIVITY, (i) => operator.roles?.of[i] === INACTIVE);
   return range;
 }
 

@@ -1,4 +1,6 @@
-import { type Field, type Value, valueAt } from "../field.js";
+import { type Field, requireShape, type Value, valueAt } from "../field.js";
+import { loadAndRange } from "../lowering.js";
+import { networkOf } from "../network.js";
 import type { Problem } from "../problem.js";
 import { filmOf, inflowOf, outerValueOf, type Side } from "../sides.js";
 
@@ -15,17 +17,13 @@ function include(range: Range, value: number): void {
 }
 
 /** The range of a value over the active cells. */
-export function rangeOver(value: Value, active?: Field): Range {
+export function rangeOver(problem: Problem, name: string, value: Value): Range {
   if (typeof value === "number") return { min: value, max: value };
-  const { data } = value;
-  const mask = active?.data;
-  let [min, max] = [Infinity, -Infinity];
-  for (let i = 0; i < data.length; i++) {
-    if (mask !== undefined && mask[i] === 0) continue;
-    if (data[i] < min) min = data[i];
-    if (data[i] > max) max = data[i];
-  }
-  return { min, max };
+  requireShape(name, value, problem.shape);
+  const network = networkOf(problem);
+  const { least, most } = loadAndRange(network.workspace, problem.operator, value, network.frame.start);
+  if (Number.isNaN(least)) network.requireFinite(name, value);
+  return { min: least, max: most };
 }
 
 /** The ranges of what touches the active cells: values that are held, and prescribed inflows. */
@@ -34,7 +32,8 @@ function surroundings({ sides, active, fixed, operator }: Problem): { held: Rang
   for (const { name, cells } of operator.geometry.walls) {
     const side = sides[name] as Side;
     const [film, outer, supply] = [filmOf(side), outerValueOf(side), inflowOf(side)];
-    for (let i = 0; i < cells.length; i++) {
+    const isUniform = !active && [film, outer, supply].every((value) => typeof value === "number");
+    for (let i = 0; i < (isUniform ? 1 : cells.length); i++) {
       if (active?.data[cells[i]] === 0) continue;
       include(inflow, valueAt(supply, i));
       if (valueAt(film, i) > 0) include(held, valueAt(outer, i));
@@ -58,8 +57,8 @@ export function heldRange(problem: Problem): Range | undefined {
  */
 export function allowedRange(problem: Problem): Range {
   const { held, inflow } = surroundings(problem);
-  const source = rangeOver(problem.source, problem.active);
-  if (rangeOver(problem.reaction, problem.active).max > 0) include(held, 0);
+  const source = rangeOver(problem, "source", problem.source);
+  if (rangeOver(problem, "reaction", problem.reaction).max > 0) include(held, 0);
   return {
     min: Math.min(source.min, inflow.min) >= 0 ? held.min : -Infinity,
     max: Math.max(source.max, inflow.max) <= 0 ? held.max : Infinity,
@@ -69,6 +68,6 @@ export function allowedRange(problem: Problem): Range {
 /** How far u leaves the range that the maximum principle allows, in u's units; 0 when it stays inside. */
 export function maximumPrincipleExcess(problem: Problem, u: Field): number {
   const allowed = allowedRange(problem);
-  const found = rangeOver(u, problem.active);
+  const found = rangeOver(problem, "prediction", u);
   return Math.max(0, allowed.min - found.min, found.max - allowed.max);
 }

@@ -1,4 +1,5 @@
 import { cellCount, type Field, isField, type Value } from "../field.js";
+import type { GridKeys } from "../geometry.js";
 import { InputError } from "../input-error.js";
 import { createProblem, type ProblemSpec } from "../problem.js";
 import type { Scheme } from "../schemes.js";
@@ -68,10 +69,9 @@ export function reread(sample: LabelledSample, { scheme, swap, levels, source, s
 }
 
 export function stretchedGrid({ grid }: ProblemSpec, stretch: number[]): NonNullable<ProblemSpec["grid"]> {
-  if (grid && "widths" in grid) {
-    return { widths: grid.widths.map((widths, axis) => Array.from(widths, (width) => width * stretch[axis])) };
-  }
-  return { size: stretch.map((factor, axis) => factor * (grid?.size[axis] ?? 1)) };
+  const { size, widths }: GridKeys = grid ?? {};
+  if (widths) return { widths: widths.map((along, axis) => Array.from(along, (width) => width * stretch[axis])) };
+  return { size: stretch.map((factor, axis) => factor * (size?.[axis] ?? 1)) };
 }
 
 function mapValue(value: Value, change: (entry: number) => number): Value {

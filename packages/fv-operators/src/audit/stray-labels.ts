@@ -19,8 +19,9 @@ function worstStray(samples: LabelledSample[], reading: Reading, map: Affine, sl
   let count = 0;
   for (const [place, sample] of samples.entries()) {
     const { spec, truth, index = place } = reread(sample, reading);
-    const { min, max } = allowedRange(createProblem(spec));
-    const ends = Object.values(rangeOver(truth, spec.active));
+    const problem = createProblem(spec);
+    const { min, max } = allowedRange(problem);
+    const ends = Object.values(rangeOver(problem, "truth", truth));
     const tolerance = slack * Math.max(...ends.map((end) => Math.abs(end * map.scale + map.offset)));
     for (let i = 0; i < truth.data.length; i++) {
       const value = truth.data[i] * map.scale + map.offset;

@@ -1,6 +1,5 @@
 import { type Field, isField, type Value } from "../field.js";
 import { inflowOf, outerValueOf } from "../sides.js";
-import { rangeOver } from "./maximum-principle.js";
 import type { ArrayKey, LabelledSample, Swap } from "./reading.js";
 
 /** Symmetries of the declared problem. They decide which slips the labels can tell apart. */
@@ -13,10 +12,14 @@ export interface Traits {
 
 const AXIS_ORDERS: Record<number, string[]> = { 1: [], 2: ["10"], 3: ["210", "102", "021", "120", "201"] };
 
+function isZero(value: Value, mask?: Field): boolean {
+  if (typeof value === "number") return value === 0;
+  return value.data.every((entry, i) => entry === 0 || mask?.data[i] === 0);
+}
+
 export function traitsOf(samples: LabelledSample[]): Traits {
   const traits = { proportional: true, scaleFree: true };
   for (const { spec } of samples) {
-    const isZero = (value: Value, mask?: Field) => Object.values(rangeOver(value, mask)).every((end) => end === 0);
     if (isZero(spec.source ?? 1, spec.active)) traits.proportional = false;
     if (spec.fixed && !isZero(spec.fixed.value, spec.fixed.where)) traits.proportional = false;
     if (!isZero(spec.reaction ?? 0, spec.active)) traits.scaleFree = false;
