@@ -18,14 +18,11 @@ const specialise = (module) => module.runPasses(["ssa-nomerge", "precompute-prop
 
 async function compile({ name, entries, real }) {
   const files = new Map();
-  const { error, stderr } = await asc.main(
-    [...entries, ...FLAGS.split(" "), "--outFile", "out.wasm", ...(process.env.NAMES ? ["--debug"] : [])],
-    {
-      readFile: (path) => (path.startsWith("assembly/") ? prepare(readFileSync(path, "utf8"), real) : null),
-      transforms: [{ afterCompile: specialise }],
-      writeFile: (path, contents) => files.set(path, contents),
-    },
-  );
+  const { error, stderr } = await asc.main([...entries, ...FLAGS.split(" "), "--outFile", "out.wasm"], {
+    readFile: (path) => (path.startsWith("assembly/") ? prepare(readFileSync(path, "utf8"), real) : null),
+    transforms: [{ afterCompile: specialise }],
+    writeFile: (path, contents) => files.set(path, contents),
+  });
   if (error) throw new Error(`${name}: ${error.message}\n${stderr}`);
   const binary = files.get("out.wasm");
   const signatures = [...files.get("out.d.ts").matchAll(/export function (.*;)/g)].map((match) => `  ${match[1]}`);

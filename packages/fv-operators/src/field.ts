@@ -28,7 +28,8 @@ export function valueAt(value: Value, index: number): number {
 }
 
 export function sameShape(a: readonly number[], b: readonly number[]): boolean {
-  return a.length === b.length && a.every((size, axis) => size === b[axis]);
+  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  return a.length === b.length;
 }
 
 export function cellOf(index: number, shape: readonly number[]): number[] {

@@ -122,8 +122,7 @@ export function geometryOf(givenShape: readonly number[], grid: GridKeys | undef
   if (recent && !graded && recent.geometry.layout === layout && sameShape(recent.geometry.shape, givenShape)) {
     if (size && recent.size ? sameShape(size, recent.size) : size === recent.size) return recent.geometry;
   }
-  // Problems share it, and hand it to their users.
-  const shape = Object.freeze([...givenShape]) as number[];
+  const shape = [...givenShape];
   requireGrid(shape, grid);
   const axes = shape.map((_, axis) => axisOf(shape, axis, grid, layout));
   const walls = Array.from({ length: 2 * shape.length }, (_, side) => wallOf(side, shape, axes, layout));

@@ -96,7 +96,7 @@ export class Network {
   /** Copies a field to `address`, with 0 in the cells that are not free. */
   write(name: string, field: Field, address: number): number {
     const { workspace, conductances } = this;
-    requireShape(name, field, this.problem.shape);
+    requireShape(name, field, this.frame.geometry.shape);
     workspace.f64.set(field.data, address / 8);
     if (!this.problem.operator.roles) return address;
     for (const list of [conductances.inactive, conductances.held]) {

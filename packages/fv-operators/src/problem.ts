@@ -75,7 +75,8 @@ function checked(parts: ProblemParts): Problem {
 export function createProblem(spec: ProblemSpec): Problem {
   const scheme = spec.scheme ?? "cell-harmonic";
   const geometry = geometryOf(shapeOf(spec), spec.grid, ruleOf(scheme).layout);
-  const { shape } = geometry;
+  // The geometry is shared between problems, so its own array never reaches a user.
+  const shape = geometry.shape.slice();
   const active = spec.active && readMask("active", spec.active, shape);
   const fixed = spec.fixed && {
     where: readMask("fixed.where", spec.fixed.where, shape),
@@ -112,7 +113,8 @@ export function heatConductionProblem(k: Value, q: Value): Problem {
 /** The same K under other loads. The two problems share their network and its multigrid. */
 export function withLoads(problem: Problem, { source, boundary, fixedValue }: Loads): Problem {
   requireProblem(problem);
-  const { shape, walls } = problem.operator.geometry;
+  const { walls } = problem.operator.geometry;
+  const { shape } = problem;
   const sides = boundary ? readSides(boundary, walls, problem.active?.data) : problem.sides;
   for (const { name, cells } of boundary ? walls : []) {
     const [before, after] = [problem.sides[name] as Side, sides[name] as Side];

@@ -1,7 +1,9 @@
 // How far the network is from ground: the two constants that turn a bound in energy into one in L2 or at a point.
 import { cellOf, type Value } from "./field.js";
+import type { Wall } from "./geometry.js";
 import { InputError } from "./input-error.js";
 import type { Network } from "./network.js";
+import type { Problem } from "./problem.js";
 import { filmOf, type Side } from "./sides.js";
 
 /** For every x, |x_i| <= reach_i ||x||_K and ||x||_L2 <= span ||x||_K, up to the rounding of a sum. */
@@ -16,6 +18,12 @@ function least(value: Value): number {
   return typeof value === "number" ? value : (value.data as Float64Array).reduce((a, b) => Math.min(a, b));
 }
 
+/** The most resistance, per area, between the box's edge and ground; Infinity where the wall is not grounded. */
+function beyond({ sides, operator }: Problem, wall: Wall, k: number): number {
+  const ghost = operator.geometry.layout === "ghost" ? wall.distance / (2 * k) : 0;
+  return ghost + 1 / least(filmOf(sides[wall.name] as Side));
+}
+
 /**
  * Costs no pass over the cells. Each grid line that ends at ground is a chain whose resistance is at most that of the
  * smallest k; a cell in it has at most a quarter of that to ground if both ends are grounded.
@@ -24,16 +32,14 @@ export function reachAlongLines(network: Network): Reach | undefined {
   const { problem, workspace, conductances } = network;
   const { geometry, roles } = problem.operator;
   if (roles?.inactive.length) return undefined;
-  const { axes, walls, layout, smallestVolume } = geometry;
+  const { axes, walls, smallestVolume } = geometry;
   let eigenvalue = least(problem.reaction);
   let conductance = eigenvalue * smallestVolume;
   for (let axis = 0; axis < axes.length; axis++) {
     const { length, narrowest } = axes[axis];
     const k = conductances.kRanges[axis].least;
-    const [near, far] = [walls[2 * axis], walls[2 * axis + 1]].map((wall) => {
-      const beyond = layout === "ghost" ? wall.distance / (2 * k) : 0;
-      return beyond + 1 / least(filmOf(problem.sides[wall.name] as Side));
-    });
+    const near = beyond(problem, walls[2 * axis], k);
+    const far = beyond(problem, walls[2 * axis + 1], k);
     const resistance = Math.min((length / k + near + far) / 4, length / k + Math.min(near, far));
     eigenvalue += 1 / (resistance * length);
     conductance += smallestVolume / narrowest / resistance;

@@ -93,11 +93,17 @@ test("a grid is read the same whatever came before it, and whichever keys are un
   expect(() => first({ size: [1], widths: [[5, 5]] })).toThrow(/either size or widths/);
 });
 
-test("an altered copy of a problem is refused, and its shape cannot be altered", () => {
+test("an altered copy of a problem is refused", () => {
   const problem = darcyProblem(ones);
   expect(() => solve({ ...problem, k: [2, 2] })).toThrow(/must come from createProblem/);
   expect(() => withLoads({ ...problem, k: [2, 2] }, {})).toThrow(/must come from createProblem/);
-  expect(() => problem.shape.reverse()).toThrow(TypeError);
+});
+
+test("altering a problem's shape does not reach later problems", () => {
+  const turned = tabulate([14, 9], (i) => 1 + i);
+  const expected = solve(darcyProblem(turned));
+  darcyProblem(ones).shape.reverse();
+  expect(solve(darcyProblem(turned))).toEqual(expected);
 });
 
 test("an array of BigInts is bad input", () => {

@@ -21,10 +21,9 @@ import { first, Layout, putPair, second } from "./paired";
 
 enum Job {
   Sum,
-  KeepSecond,
   Spread,
   SpreadOnto,
-  Ground,
+  Join,
   Inspect,
   Balance,
   BalanceSolid,
@@ -36,6 +35,19 @@ const WEAK_PAIR: Real = 0.04;
 /** @inline */
 function inSeries(a: v128, b: v128): v128 {
   return ratio(mul(a, b), add(a, b));
+}
+
+/** @inline */
+function pairSum(layout: Layout, at: usize, gap: usize, present: v128): v128 {
+  return add(first(layout, at), second(layout, at, gap, present));
+}
+
+/** The ground that only one of a pair has is reached through half of their inner link, which at most halves it. @inline */
+function joinedGround(a: v128, b: v128, inner: v128): v128 {
+  const excess = abs(sub(a, b));
+  const shared = smaller(a, b);
+  const reached = larger(inSeries(excess, add(inner, inner)), mul(excess, splat(0.5)));
+  return add(add(shared, shared), v128.bitselect(reached, excess, positive(inner)));
 }
 
 /** Gives a and b the coarse drop on a crosswise axis, and returns what then leaves a along it. @inline */
@@ -64,6 +76,11 @@ function dropsOf(level: Level, axis: i32): usize {
 }
 
 /** @inline */
+function farOf(axis: i32): i32 {
+  return axis === 0 ? 1 : 0;
+}
+
+/** @inline */
 function sizeOf(level: Level, axis: i32): usize {
   return axis === 0 ? level.n0 : axis === 1 ? level.n1 : level.n2;
 }
@@ -87,7 +104,7 @@ function visit(job: Job, layout: Layout, level: Level, fine: usize, coarse: usiz
   const scale = splat(axis === 0 ? level.scale0 : axis === 1 ? level.scale1 : level.scale2);
   // The other two axes; the second only in a solid.
   const near = axis === 2 ? 1 : 2;
-  const far = axis === 0 ? 1 : 0;
+  const far = farOf(axis);
   const tNear = facesOf(level, near);
   const tFar = facesOf(level, far);
   const strideNear = strideOf(level, near);
@@ -96,6 +113,9 @@ function visit(job: Job, layout: Layout, level: Level, fine: usize, coarse: usiz
   const coarseFar = strideOf(next, far);
   const coarseAlong = strideOf(next, axis);
   const ground = level.ground;
+  const coarseGround = next.ground;
+  const coarseFaces = facesOf(next, axis);
+  const coarseFacesNear = facesOf(next, near);
   const dropsAlong = dropsOf(level, axis);
   const dropsNear = dropsOf(level, near);
   const dropsFar = dropsOf(level, far);
@@ -119,9 +139,7 @@ function visit(job: Job, layout: Layout, level: Level, fine: usize, coarse: usiz
       const c = coarseStart + j;
       const present = woven ? leading(<i32>((size >> 1) * SIZE - j)) : i32x4.splat(paired);
       if (job === Job.Sum) {
-        put(coarse + c, add(first(layout, fine + a), second(layout, fine + a, gap, present)));
-      } else if (job === Job.KeepSecond) {
-        put(coarse + c, second(layout, fine + a, gap, present));
+        put(coarse + c, pairSum(layout, fine + a, gap, present));
       } else if (job === Job.Spread) {
         putPair(layout, fine + a, stride, get(coarse + c), get(coarse + c));
       } else if (job === Job.SpreadOnto) {
@@ -133,15 +151,12 @@ function visit(job: Job, layout: Layout, level: Level, fine: usize, coarse: usiz
           add(first(layout, onto + a), x),
           add(second(layout, onto + a, gap, present), x),
         );
-      } else if (job === Job.Ground) {
-        // What only one of the two has is reached through half of the link between them, which at most halves it.
-        const ga = first(layout, fine + a);
-        const gb = second(layout, fine + a, gap, present);
-        const half = mul(add(scale, scale), first(layout, t + a));
-        const excess = abs(sub(ga, gb));
-        const shared = smaller(ga, gb);
-        const reached = larger(inSeries(excess, half), mul(excess, splat(0.5)));
-        put(coarse + c, add(add(shared, shared), v128.bitselect(reached, excess, positive(half))));
+      } else if (job === Job.Join) {
+        const inner = mul(scale, first(layout, t + a));
+        put(coarse + c, joinedGround(first(layout, fine + a), second(layout, fine + a, gap, present), inner));
+        put(coarseGround + c, pairSum(layout, ground + a, gap, present));
+        put(coarseFaces + c, second(layout, t + a, gap, present));
+        put(coarseFacesNear + c, pairSum(layout, tNear + a, gap, present));
       } else if (job === Job.Inspect) {
         const grounds = level.effectiveGround + a;
         const viaGround = inSeries(first(layout, grounds), second(layout, grounds, gap, present));
@@ -214,29 +229,26 @@ export function hasWeakPair(level: Level): bool {
   return run(Job.Inspect, level, level.inverse, 0, 0);
 }
 
-function coarseFaces(level: Level, axis: i32): usize {
-  const faces = level.coarser.stencilVector();
-  if (axis !== level.axis) sumPairs(level, facesOf(level, axis), faces);
-  else {
-    run(Job.KeepSecond, level, facesOf(level, axis), faces, 0);
-    trim(faces, level.coarser);
-  }
-  return faces;
-}
-
 /** Fills the coarser level's conductances. */
 export function joinPairs(level: Level): void {
   const next = level.coarser;
-  if (next.n0 > 1) next.t0 = coarseFaces(level, 0);
-  next.t1 = coarseFaces(level, 1);
-  next.t2 = coarseFaces(level, 2);
-  next.scale0 = level.axis === 0 ? level.scale0 / 2 : level.scale0;
-  next.scale1 = level.axis === 1 ? level.scale1 / 2 : level.scale1;
-  next.scale2 = level.axis === 2 ? level.scale2 / 2 : level.scale2;
+  const axis = level.axis;
+  next.t1 = next.stencilVector();
+  next.t2 = next.stencilVector();
+  if (level.n0 > 1) next.t0 = next.stencilVector();
   next.ground = next.vector();
-  sumPairs(level, level.ground, next.ground);
   next.effectiveGround = next.vector();
-  run(Job.Ground, level, level.effectiveGround, next.effectiveGround, 0);
+  next.scale0 = axis === 0 ? level.scale0 / 2 : level.scale0;
+  next.scale1 = axis === 1 ? level.scale1 / 2 : level.scale1;
+  next.scale2 = axis === 2 ? level.scale2 / 2 : level.scale2;
+  run(Job.Join, level, level.effectiveGround, next.effectiveGround, 0);
+  if (level.n0 > 1) {
+    sumPairs(level, facesOf(level, farOf(axis)), facesOf(next, farOf(axis)));
+    trim(next.t0, next);
+  }
+  trim(next.t1, next);
+  trim(next.t2, next);
+  trim(next.ground, next);
   trim(next.effectiveGround, next);
 }
 
