@@ -53,12 +53,14 @@ export function reachAlongLines(network: Network): Reach | undefined {
 export function reachAlongPaths(network: Network, thorough: boolean): Reach {
   const { workspace, conductances, problem, cells } = network;
   const ground = network.ground();
+  const { top } = workspace;
   const paths = network.reserveCells();
   const scratch = workspace.reserve(5 * cells + 4);
   workspace.exact.findPaths(network.frame.lattice, ground, conductances.volume, Number(thorough), paths, scratch);
-  workspace.top = scratch;
+  // The quick variant keeps only the longest path, as a residual is faster with one reach for all cells.
+  workspace.top = thorough ? scratch : top;
   const [largest, trace, stranded] = workspace.f64;
-  if (stranded < 0) return { cells: paths, largest, span: Math.sqrt(trace) };
+  if (stranded < 0) return { cells: thorough ? paths : workspace.uniform(largest), largest, span: Math.sqrt(trace) };
   const cell = cellOf(stranded, problem.shape);
   throw new InputError(
     `the region around cell (${cell.join(", ")}) reaches no ground, so its solution is not unique; ` +

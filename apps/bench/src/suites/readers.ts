@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { openRef, readArray } from "@rb/field-io";
+import { openRef } from "@rb/field-io";
 import { FORMATS } from "../formats.js";
 import { makeQueries } from "../queries.js";
 import type { Suite } from "../suite.js";
@@ -9,13 +9,22 @@ import { best } from "../timing.js";
 
 const BATCH = 8;
 
-/** As the command reads: a few samples at a time into one buffer, then the checksums. */
-async function stream(from: string, shape: number[], isFlat: boolean): Promise<void> {
+/** Reads `batch` samples at a time into one buffer, then checks the checksums. Returns the last batch. */
+async function read(
+  from: string,
+  shape: number[],
+  isFlat: boolean,
+  batch: number,
+): Promise<Float32Array | Float64Array> {
   const source = await openRef(isFlat ? { from, shape } : from);
-  const into = new ArrayBuffer(8 * BATCH * shape[0] * shape[1]);
-  for (let at = 0; at < source.count; at += BATCH) await source.read(at, Math.min(at + BATCH, source.count), { into });
+  const into = batch < source.count ? new ArrayBuffer(8 * batch * shape[0] * shape[1]) : undefined;
+  let data: Float32Array | Float64Array = new Float64Array(0);
+  for (let at = 0; at < source.count; at += batch) {
+    data = await source.read(at, Math.min(at + batch, source.count), { into });
+  }
   await source.verify();
   source.close();
+  return data;
 }
 
 export const readers: Suite = async ({ sizes = [128], counts = [1000, 10_000], seed, peers, folder }) => {
@@ -27,10 +36,10 @@ export const readers: Suite = async ({ sizes = [128], counts = [1000, 10_000], s
         const path = join(folder, file);
         const ref = bare ? path : `${path}:u`;
         await save(path, samples, count);
-        const streamed = await best(() => stream(ref, shape, name === "CSV"), 0.5);
-        const atOnce = await best(() => readArray(ref), 0.5);
+        const streamed = await best(() => read(ref, shape, name === "CSV", BATCH), 0.5);
+        const atOnce = await best(() => read(ref, shape, name === "CSV", count), 0.5);
         const theirs = peer ? peers.onFile(path, [peer])[peer] : undefined;
-        const { data } = atOnce.result;
+        const data = atOnce.result;
         const endsWith = (values: ArrayLike<number | null>) =>
           data.subarray(-values.length).every((value, i) => value === Math.fround(Number(values[i])));
         const target = hasTarget ? { atMost: 1.5 } : undefined;

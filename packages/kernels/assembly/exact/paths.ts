@@ -77,8 +77,8 @@ function firstStranded(paths: usize, volume: usize, cells: usize): f64 {
 }
 
 /**
- * Writes the root of each cell's path resistance to `paths`, and 0 in cells with no volume. Two scans serve a plain
- * shape; `thorough` also looks for ways around weak faces. `scratch` needs 5 bytes a cell and 4 more.
+ * Two scans serve a plain shape. `thorough` also looks for ways around weak faces, and leaves in `paths` the root of
+ * each cell's resistance, or 0 where it has no volume. `scratch` needs 5 bytes a cell and 4 more.
  * Reports the largest root, the sum of volume times resistance, and the first cell that reaches no ground, or -1.
  */
 export function findPaths(
@@ -106,7 +106,7 @@ export function findPaths(
   for (let i: usize = 0; i < cells * 8; i += VECTOR) {
     const weight = get(spreadStart(volume) + (i & spreadMask(volume)));
     const resistance = v128.and(get(paths + i), positive(weight));
-    put(paths + i, f64x2.sqrt(resistance));
+    if (thorough) put(paths + i, f64x2.sqrt(resistance));
     largest = larger(largest, resistance);
     trace = add(trace, mul(weight, resistance));
   }

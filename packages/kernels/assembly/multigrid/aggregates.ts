@@ -40,17 +40,36 @@ function join(level: Level, node: i32, aggregate: i32): void {
   setIndex(level.last, aggregate, node);
 }
 
+/** Whether the 2 x 2 block from this cell is free and strongly tied all round, as most blocks of a plane are. @inline */
+function isEvenBlock(level: Level, a: i32, row: i32): bool {
+  const inverse = level.inverse;
+  const along = lesser(realAt(level.t2, a), realAt(level.t2, a + row)) * level.scale2;
+  const across = lesser(realAt(level.t1, a), realAt(level.t1, a + 1)) * level.scale1;
+  const near = lesser(realAt(inverse, a), realAt(inverse, a + 1));
+  const far = lesser(realAt(inverse, a + row), realAt(inverse, a + row + 1));
+  if (!(lesser(along, across) * lesser(near, far) > STRONG_TIE)) return false;
+  const owner = level.owner;
+  return indexAt(owner, a + 1) === FREE && indexAt(owner, a + row) === FREE && indexAt(owner, a + row + 1) === FREE;
+}
+
 /** Grows aggregates from each free node in turn, by the neighbour most strongly tied to them. @inline */
 function grow(onLattice: bool, level: Level, size: i32, strength: Real, candidates: usize): i32 {
   const nodes = <i32>level.cells;
   const owner = level.owner;
   const inverse = level.inverse;
   const tie = level.work;
+  const row = <i32>level.stride1;
   let count = 0;
   for (let seed = 0; seed < nodes; seed++) {
     if (indexAt(owner, seed) !== FREE) continue;
     setIndex(level.last, count, -1);
     join(level, seed, count);
+    if (onLattice && size === 4 && isEvenBlock(level, seed, row)) {
+      join(level, seed + 1, count);
+      join(level, seed + row, count);
+      join(level, seed + row + 1, count++);
+      continue;
+    }
     let heaviest = realAt(inverse, seed);
     let listed = 0;
     let members = 1;

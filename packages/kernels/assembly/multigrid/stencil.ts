@@ -90,7 +90,7 @@ export function apply(level: Level, x: usize, out: usize): void {
 }
 
 export function invertDiagonal(level: Level): void {
-  level.inverse = level.vector();
+  level.inverse = level.stencilVector();
   sweepLevel(Step.Invert, level, 0, level.inverse, 0);
 }
 
