@@ -12,8 +12,8 @@ export type Sides = Partial<Record<SideName, Side>>;
 
 /** A smaller conductance would lose digits to underflow. */
 export const ZERO_OR_POSITIVE: Requirement = {
-  wording: "0 or positive (1e-200 to 1e60)",
-  accepts: (entry) => entry === 0 || (entry >= 1e-200 && entry <= 1e60),
+  wording: "0 or positive (1e-200 to 1e100)",
+  accepts: (entry) => entry === 0 || (entry >= 1e-200 && entry <= 1e100),
 };
 
 const KINDS = ["value", "inflow", "ambient,h"];
