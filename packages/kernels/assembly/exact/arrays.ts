@@ -17,8 +17,9 @@ export function range(x: usize, count: usize): void {
   let low = splat(load<f64>(x + count * 8 - 8));
   let high = low;
   let poison = sub(low, low);
-  for (let i: usize = 0; i + 8 < count * 8; i += VECTOR) {
-    const value = get(x + i);
+  const end = x + count * 8 - 8;
+  for (let at = x; at < end; at += VECTOR) {
+    const value = get(at);
     low = smaller(low, value);
     high = larger(high, value);
     poison = v128.or(poison, sub(value, value));

@@ -5,13 +5,17 @@ import { Lattice, latticeAt } from "../lattice";
 import { linkAt } from "../link";
 import { spreadAt, spreadMask, spreadStart } from "../spread";
 
-/**
- * Both cells of a face use the same computed flow, so rounding never unbalances it.
- * `plain` means no sink, and the same reach everywhere. @inline
- */
+/** What differs from cell to cell. Only the last has a sink. */
+enum Varying {
+  Nothing,
+  Supply,
+  All,
+}
+
+/** Both cells of a face use the same computed flow, so rounding never unbalances it. @inline */
 function throughFaces(
   solid: bool,
-  plain: bool,
+  varying: Varying,
   lattice: Lattice,
   u: usize,
   supply: usize,
@@ -31,6 +35,8 @@ function throughFaces(
   const supplies = spreadStart(supply);
   const sinks = spreadStart(sink);
   const reaches = spreadStart(reach);
+  const evenSupply = get(supplies);
+  const plain = varying !== Varying.All;
   let previous = splat(0);
   let energy = splat(0);
   let exposure = splat(0);
@@ -44,10 +50,11 @@ function throughFaces(
     const net2 = sub(flow2, behind(previous, flow2));
     previous = flow2;
     const net1 = add(flow1, mul(get(t1 + i - s1), sub(here, get(u + i - s1))));
-    const given = get(supplies + (i & supplyMask));
+    const given = varying === Varying.Nothing ? evenSupply : get(supplies + (i & supplyMask));
     let outflow = add(net2, net1);
-    let size = add(add(abs(net2), abs(net1)), abs(given));
+    let size = add(abs(net2), abs(net1));
     let work = add(mul(flow2, jump2), mul(flow1, jump1));
+    if (varying !== Varying.Nothing) size = add(size, abs(given));
     if (!plain) {
       const sunk = mul(get(sinks + (i & sinkMask)), here);
       outflow = add(outflow, sunk);
@@ -69,7 +76,22 @@ function throughFaces(
   } while (i < bytes);
   store<f64>(r + bytes, 0);
   report(0, total(energy));
-  report(1, total(exposure) * (plain ? spreadAt(reach, 0) : 1));
+  const evenSize = varying === Varying.Nothing ? <f64>lattice.cells * Math.abs(spreadAt(supply, 0)) : 0;
+  report(1, (total(exposure) + evenSize) * (plain ? spreadAt(reach, 0) : 1));
+}
+
+/** @inline */
+function inAnyDimension(
+  varying: Varying,
+  lattice: Lattice,
+  u: usize,
+  supply: usize,
+  sink: usize,
+  reach: usize,
+  r: usize,
+): void {
+  if (lattice.n0 > 1) throughFaces(true, varying, lattice, u, supply, sink, reach, r);
+  else throughFaces(false, varying, lattice, u, supply, sink, reach, r);
 }
 
 /**
@@ -87,12 +109,10 @@ export function residual(
   r: usize,
 ): void {
   const lattice = latticeAt(address);
-  const plain = !spreadMask(sink) && spreadAt(sink, 0) === 0 && !spreadMask(reach);
-  if (lattice.n0 > 1) {
-    if (plain) throughFaces(true, true, lattice, u, supply, sink, reach, r);
-    else throughFaces(true, false, lattice, u, supply, sink, reach, r);
-  } else if (plain) throughFaces(false, true, lattice, u, supply, sink, reach, r);
-  else throughFaces(false, false, lattice, u, supply, sink, reach, r);
+  const hasSink = spreadMask(sink) !== 0 || spreadAt(sink, 0) !== 0;
+  if (hasSink || spreadMask(reach)) inAnyDimension(Varying.All, lattice, u, supply, sink, reach, r);
+  else if (spreadMask(supply)) inAnyDimension(Varying.Supply, lattice, u, supply, sink, reach, r);
+  else inAnyDimension(Varying.Nothing, lattice, u, supply, sink, reach, r);
   let energy = load<f64>(0);
   let exposure = load<f64>(8);
   for (let i: usize = 0; i < linkCount; i++) {

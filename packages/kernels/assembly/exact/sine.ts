@@ -92,7 +92,8 @@ export function sineEliminate(rows: usize, count: usize, modes: usize, chains: u
   const end = chains + modes * 24;
   let sum = splat(0);
   for (let row: usize = 0; row < count; row++) {
-    for (let chain = chains; chain < end; chain += 48, rows += 16) {
+    let chain = chains;
+    do {
       const ground = add(get(chain), v128.load(chain, 16));
       const supply = add(get(rows), v128.load(chain, 32));
       const resistance = div(one, add(ground, link));
@@ -100,7 +101,9 @@ export function sineEliminate(rows: usize, count: usize, modes: usize, chains: u
       v128.store(chain, mul(ground, resistance), 16);
       v128.store(chain, passed, 32);
       sum = add(sum, mul(supply, passed));
-    }
+      chain += 48;
+      rows += 16;
+    } while (chain < end);
   }
   return total(sum);
 }
