@@ -13,6 +13,8 @@ import { shared } from "./shared.js";
 import { threeDimensions } from "./three-dimensions.js";
 
 export const SUITES: Record<string, Suite> = {
+  // First, because a large parent process is slow to spawn from, which would flatter the start-up ratio.
+  command,
   classical,
   brackets,
   hard,
@@ -24,5 +26,4 @@ export const SUITES: Record<string, Suite> = {
   calibration,
   readers,
   reports,
-  command,
 };
