@@ -1,14 +1,10 @@
 // ||u_h - w||_K <= eta, for whatever field w a refinement has reached (Thomson's principle; Prager and Synge 1947).
-import type { Flow, Network, Reach, Refinement } from "@rb/fv-operators/internal";
+import type { Network, Reach, Refinement } from "@rb/fv-operators/internal";
 import { residualError, rootAbove, sumError, TERM_ERROR } from "./rounding.js";
 
 export interface Certificate {
   eta: number;
-  /** A flow that nearly carries w's residual to ground. */
-  flow: Flow;
-  /** Bounds, in the norm of K^-1, on what the exact residual has that the flow does not carry... */
-  unbalanced: number;
-  /** ...and on the part of that which is the computed residual's rounding. */
+  /** The part of eta that bounds the computed residual's rounding, in the norm of K^-1. */
   rounding: number;
   /** An upper bound on the root of w's own energy. */
   size: number;
@@ -19,8 +15,7 @@ export function certify(network: Network, refinement: Refinement, reach: Reach):
   const { smallestVolume, axes } = network.problem.operator.geometry;
   const gamma = sumError(network);
   const sizes = refinement.refresh(reach);
-  const flow = refinement.balance();
-  const { drops, size, scale } = flow;
+  const { drops, size, scale } = refinement.balance();
   workspace.exact.weighFlow(network.frame.lattice, network.ground(), refinement.residual, drops, size, scale);
   const cost = rootAbove(workspace.f64[0], gamma) * scale;
   const left = rootAbove(workspace.f64[1], gamma);
@@ -34,8 +29,6 @@ export function certify(network: Network, refinement: Refinement, reach: Reach):
   const eta = (cost + unbalanced) * (1 + gamma);
   return {
     eta: Number.isNaN(eta) ? Number.POSITIVE_INFINITY : eta,
-    flow,
-    unbalanced,
     rounding,
     size: rootAbove(sizes.energy, gamma),
   };
