@@ -189,3 +189,12 @@ test("a prescribed flow too small for a double is still inside its bracket", () 
   );
   expect(flows["x-"].lower).toBeLessThan(0);
 });
+
+test("a wall value whose product underflows is still under the peak's upper end", () => {
+  // The wall stands inflow * 5e-30 / k = 5e-270 above its fixed cell.
+  const boundary = { "x-": { inflow: 1e-300 }, "x+": { value: 0 } };
+  const fixed = { where: fieldOf([1], () => 1), value: 0 };
+  const problem = createProblem({ grid: { size: [1e-29] }, k: 1e-60, boundary, fixed });
+  const u = fieldOf([1], () => 0);
+  expect(encloseError(problem, u).peak.upper).toBeGreaterThan(5e-270);
+});
