@@ -71,11 +71,10 @@ export function encloseError(problem: Problem, u: Field, options: EncloseOptions
   const goal = new Goal(options);
   const network = networkOf(problem);
   const gamma = sumError(network);
-  const start = network.write("prediction", u, network.frame.start);
-  const r = network.frame.startResidual;
-  const startSizes = network.residual(start, r);
+  const { start, startResidual: r } = network.frame;
+  const startSizes = network.startFrom(u);
   const known = surveyKnown(network, u);
-  if (!Number.isFinite(startSizes.energy + known.change)) network.requireFinite("prediction", u);
+  if (!Number.isFinite(known.change)) network.requireFinite("prediction", u);
 
   const refinement = new Refinement(network, "field", start, r);
   const survey = (): Survey => surveyFree(network, start, refinement.field, r, refinement.residual);

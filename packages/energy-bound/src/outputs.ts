@@ -50,7 +50,7 @@ function encloseOutput(network: Network, { s, certificate, maxSteps }: Corrected
   const shift = dot(network, adjoint.field, s);
   // The rounding of s meets z with 0 behind every link.
   network.loadUnit({});
-  const { energy } = network.residual(adjoint.field, network.vector("adjoint residual"));
+  const { energy } = network.residual(adjoint.field, adjoint.residual);
   const rounding = (Math.sqrt(energy) + UNDERFLOW) * certificate.rounding + gamma * (atW.mass + shift.mass);
   network.load(network.problem);
   return around(atW.value + shift.value, (certificate.eta * dual.eta + rounding) * (1 + gamma) + UNDERFLOW ** 2);

@@ -32,12 +32,12 @@ export class Network {
   /** The cheapest bound on the distance to ground that this network has. */
   readonly reach: Reach;
   problem: Problem;
-  /** Whether `problem`'s loads are the ones in the workspace. */
-  loaded = false;
   /** Set when something kept here can no longer be trusted to start a query afresh. */
   spoilt = false;
   /** A spread: b without the links. */
   supply = 0;
+  /** Whether `problem`'s loads are the ones in the workspace. */
+  #isLoaded = false;
   #kept: Map<string, unknown> | undefined;
 
   constructor(workspace: Workspace, frame: Frame, problem: Problem) {
@@ -131,9 +131,16 @@ export class Network {
     return { energy: this.workspace.f64[0], exposure: this.workspace.f64[1] };
   }
 
+  /** Puts u and its residual in the frame's `start` and `startResidual`. Only u's free cells are checked. */
+  startFrom(u: Field): ResidualSizes {
+    const sizes = this.residual(this.write("prediction", u, this.frame.start), this.frame.startResidual);
+    if (!Number.isFinite(sizes.energy)) this.requireFinite("prediction", u);
+    return sizes;
+  }
+
   load(problem: Problem): void {
-    if (this.loaded && this.problem === problem) return;
-    this.loaded = false;
+    if (this.#isLoaded && this.problem === problem) return;
+    this.#isLoaded = false;
     this.problem = problem;
     this.#loadSource(problem.source);
     if (this.frame.loadedSides !== problem.sides) {
@@ -144,11 +151,11 @@ export class Network {
       this.frame.loadedSides = problem.sides;
     }
     if (problem.operator.roles) this.#loadHeld((cell) => this.heldValue(cell));
-    this.loaded = true;
+    this.#isLoaded = true;
   }
 
   loadUnit({ supply, raisedWall }: UnitLoads): void {
-    this.loaded = false;
+    this.#isLoaded = false;
     this.supply = supply ? this.write("weights", supply, this.vector("supply")) : this.frame.zero;
     for (const index of this.frame.walls.keys()) this.#loadWall(index, index === raisedWall ? 1 : 0, 0);
     const roles = this.problem.operator.roles?.of;

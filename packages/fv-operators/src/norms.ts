@@ -12,10 +12,8 @@ export interface Errors {
 /** r = b - K u, integrated over each cell; 0 in fixed and inactive cells. */
 export function residual(problem: Problem, u: Field): Field {
   const network = networkOf(problem);
-  const r = network.frame.startResidual;
-  const { energy } = network.residual(network.write("prediction", u, network.frame.start), r);
-  if (!Number.isFinite(energy)) network.requireFinite("prediction", u);
-  return network.read(r);
+  network.startFrom(u);
+  return network.read(network.frame.startResidual);
 }
 
 /** sqrt(v'Kv), over the cells that are not fixed. */

@@ -17,6 +17,14 @@ export interface Flow {
   scale: number;
 }
 
+/** Two refinements can be kept at once: the solution's, and that of an output's weights. */
+export type RefinementName = "field" | "adjoint";
+
+/** Where a refinement of this name keeps its residual. */
+export function residualVector(network: Network, name: RefinementName): number {
+  return network.vector(name === "field" ? "residual" : "adjoint residual");
+}
+
 /** Moves a field towards the solution, a conjugate-gradient step at a time. Its figures are estimates, not bounds. */
 export class Refinement {
   /** The current field, and the residual of the last refresh. Before the first step they are the starting ones. */
@@ -29,7 +37,7 @@ export class Refinement {
   /** More steps would not help: rounding is all that is left. */
   exhausted = false;
   readonly #network: Network;
-  readonly #name: string;
+  readonly #name: RefinementName;
   #multigrid: Multigrid;
   #isSturdy = false;
   #stoodStill = false;
@@ -40,8 +48,8 @@ export class Refinement {
   #windowGain = 0;
   #windowBefore = Number.POSITIVE_INFINITY;
 
-  /** `residual` must be that of `start`; neither is written to. `name` names the vectors that are. */
-  constructor(network: Network, name: "field" | "adjoint", start: number, residual: number) {
+  /** `residual` must be that of `start`; only the vectors of this `name` are written to. */
+  constructor(network: Network, name: RefinementName, start: number, residual: number) {
     this.#network = network;
     this.#name = name;
     this.field = start;
@@ -83,7 +91,7 @@ export class Refinement {
 
   /** Recomputes the field's residual in double precision, and goes on from that. */
   refresh(reach?: Reach, resume = true): ResidualSizes {
-    this.residual = this.#network.vector(this.#name === "field" ? "residual" : "adjoint residual");
+    this.residual = residualVector(this.#network, this.#name);
     const sizes = this.#network.residual(this.field, this.residual, reach);
     this.#multigrid.kernels.setResidual(this.#multigrid.address, this.residual, resume ? 1 : 0);
     this.#openingGain = 0;

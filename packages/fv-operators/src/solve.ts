@@ -1,7 +1,7 @@
 import type { Field } from "./field.js";
 import { type Network, networkOf } from "./network.js";
 import type { Problem } from "./problem.js";
-import { Refinement } from "./refinement.js";
+import { Refinement, type RefinementName, residualVector } from "./refinement.js";
 
 const MAX_STEPS = 2000;
 
@@ -14,9 +14,9 @@ export interface SolveOptions {
 }
 
 /** Starts from a zero field, under whatever loads the network has. */
-export function refineFromZero(network: Network, name: "field" | "adjoint"): Refinement {
+export function refineFromZero(network: Network, name: RefinementName): Refinement {
   const start = network.vector(name);
-  const residual = network.vector(name === "field" ? "residual" : "adjoint residual");
+  const residual = residualVector(network, name);
   network.workspace.exact.clear(start, network.cells);
   network.residual(start, residual);
   return new Refinement(network, name, start, residual);

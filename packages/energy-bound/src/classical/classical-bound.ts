@@ -21,7 +21,7 @@ export function hasClassicalBound(problem: Problem): boolean {
     geometry.layout === "cell" &&
     roles === undefined &&
     problem.reaction === 0 &&
-    geometry.axes.every((axis) => axis.narrowest === axis.widest) &&
+    geometry.isUniform &&
     geometry.walls.every((wall) => "value" in (problem.sides[wall.name] ?? {}))
   );
 }
@@ -46,20 +46,17 @@ export function energyErrorBound(problem: Problem, u: Field): ClassicalBound {
 
 /** The address of b - K u, for a prediction that is checked on the way. */
 export function residualOf(network: Network, u: Field): { r: number; sizes: ResidualSizes } {
-  const start = network.write("prediction", u, network.frame.start);
-  const r = network.frame.startResidual;
-  const sizes = network.residual(start, r);
-  if (!Number.isFinite(sizes.energy) || network.conductances.held.count > 0) network.requireFinite("prediction", u);
-  return { r, sizes };
+  const sizes = network.startFrom(u);
+  if (network.conductances.held.count > 0) network.requireFinite("prediction", u);
+  return { r: network.frame.startResidual, sizes };
 }
 
 function planFor({ problem, workspace }: Network): LaplacianNorm {
-  const { axes, shape } = problem.operator.geometry;
+  const { axes, shape, largestVolume: volume } = problem.operator.geometry;
   const isSame = (other: Axis, i: number): boolean => other.size === axes[i].size && other.widest === axes[i].widest;
   for (const plan of recentPlans) {
     if (plan.axes === axes || (plan.axes.length === axes.length && plan.axes.every(isSame))) return plan.norm;
   }
-  const volume = axes.reduce((product, axis) => product * axis.widest, 1);
   const conductances = axes.map((axis) => volume / (axis.widest * axis.widest));
   const norm = planLaplacianNorm(workspace, shape, conductances);
   recentPlans.unshift({ axes, norm });
