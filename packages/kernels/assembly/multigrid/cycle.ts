@@ -12,8 +12,6 @@ const BEFORE: Real = 1.02;
 const AFTER_1: Real = 1.47;
 const AFTER_2: Real = 0.98;
 const AFTER_3: Real = 0.53;
-/** Gauss-Seidel sweeps, on a graph. */
-const SWEEPS_AFTER: i32 = 2;
 
 function cycleOnLattice(level: Level): void {
   const x = level.x;
@@ -37,7 +35,7 @@ function cycleOnGraph(graph: Level): void {
     solveCoarse(graph.coarser);
     prolong(graph, graph.x, graph.x);
   }
-  sweep(graph, SWEEPS_AFTER);
+  sweep(graph);
 }
 
 /** Approximates level.x = K^-1 level.rhs. */

@@ -5,6 +5,8 @@ import { EDGE_BYTES, edgeAt, edgesEnd } from "./edges";
 import { at, Level, raise } from "./level";
 import { clear, copy, multiply } from "./vectors";
 
+const SWEEPS_AFTER: i32 = 2;
+
 /** Passes each value along the edges, to the later node or the earlier. `source` is y if `sweeps`, else x. @inline */
 function pass(upward: bool, sweeps: bool, graph: Level, source: usize, out: usize): void {
   if (!graph.edgeCount) return;
@@ -53,11 +55,11 @@ export function sweepFromZero(graph: Level): void {
 }
 
 /** Sweeps from x, downward first. */
-export function sweep(graph: Level, count: i32): void {
+export function sweep(graph: Level): void {
   copy(graph, graph.rhs, graph.work);
   pass(true, false, graph, graph.x, graph.work);
-  if (count > 1) copy(graph, graph.work, graph.x);
-  for (let done = 0; done < count; done++) {
+  copy(graph, graph.work, graph.x);
+  for (let done = 0; done < SWEEPS_AFTER; done++) {
     if (done) turn(graph);
     if (done & 1) sweepUp(graph);
     else sweepDown(graph);

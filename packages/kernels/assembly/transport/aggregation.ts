@@ -3,7 +3,7 @@
 import { listedEdgeAt } from "../edge";
 import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
-import { buildUnderGraph } from "../multigrid/hierarchy";
+import { buildUnderGraph } from "../multigrid/graph-levels";
 import { at, Level, newLevel, raise, set } from "../multigrid/level";
 import { graphOfList } from "../multigrid/listed";
 import { clear, copy, narrow } from "../multigrid/vectors";

@@ -2,7 +2,7 @@ import type { MultigridKernels, Vector } from "@rb/kernels";
 import type { Memory, Slot } from "../memory.js";
 import type { Edges } from "../network/edges.js";
 
-/** The values of assembly/multigrid/hierarchy.ts. */
+/** The values of assembly/multigrid/lattice-levels.ts. */
 const COARSENING = { pairs: 0, inspected: 1, aggregates: 2 };
 
 /** Single precision must keep a step's rounding under this share of its energy. */
