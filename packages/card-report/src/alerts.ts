@@ -1,4 +1,12 @@
-import { type Card, countRows, type Decision, fieldReader, leadingQuantity } from "@rb/trust-check";
+import {
+  type Card,
+  countRows,
+  type Decision,
+  fieldReader,
+  leadingQuantity,
+  ruling,
+  SCHEMA_VERSION,
+} from "@rb/trust-check";
 import { OTHER_LABELS } from "./audit.js";
 import { coverageRange, coverageTarget } from "./calibration.js";
 import { formatNumber, formatValue, partOfQueries } from "./numbers.js";
@@ -12,11 +20,20 @@ function growthAlert({ queries, schemaVersion }: Card): string | undefined {
   const growthAt = fieldReader<number | null>(queries, "growth");
   let most = 1;
   for (let row = 0, rows = schemaVersion > 1 ? queries.length : 0; row < rows; row++) {
-    most = Math.max(most, growthAt(row) === null ? Infinity : (growthAt(row) ?? 1));
+    const growth = growthAt(row);
+    if (growth !== undefined) most = Math.max(most, growth ?? Infinity);
   }
   if (most < NOTABLE_GROWTH) return undefined;
   const factor = most === Infinity ? "beyond any bound" : `up to ${formatNumber(most, {}, 2)}-fold`;
   return `In this problem a disturbance may grow ${factor} in time. That widens the brackets of later frames, which remain valid.`;
+}
+
+/** Format 1 had weaker rules, and anyone can write that number on a card. */
+function firstRulesAlert(card: Card, decision: Decision): string | undefined {
+  if (card.schemaVersion > 1 || decision !== "APPROVED") return undefined;
+  const today = ruling({ ...card, schemaVersion: SCHEMA_VERSION }).decision;
+  if (today === decision) return undefined;
+  return `This card was approved by the weaker rules of format 1. By today's rules its checks give ${today}: run check again.`;
 }
 
 /** What a reader must know beside the verdict. */
@@ -26,6 +43,7 @@ export function alertsOf(card: Card, decision: Decision, reason: string): string
   const loose = countRows(queries, (row) => convergedAt(row) === false);
   return present(
     decision !== card.decision && `This card was altered: it says ${card.decision}, but its checks give ${decision}.`,
+    firstRulesAlert(card, decision),
     coverage?.status === "BROKEN" &&
       `The calibration is BROKEN: it covers ${coverageRange(coverage)} of these queries, not ${coverageTarget(coverage)}. ` +
         `Its bounds are withdrawn${leadingQuantity(card) === "calibrated" ? "" : "; the guaranteed brackets remain valid"}.`,

@@ -49,17 +49,34 @@ export function compareSummaries(stored: Card, fresh: Card, findings: Findings):
 /** Judged on the queries' brackets, which are confirmed one by one. A card may have had sharper ones. */
 const restsOnBrackets = ({ evidence }: Check) => evidence !== undefined && evidence.bounds === undefined;
 
-/** True brackets do not make an approval true: evidence against it may have been left out, or a check made up. */
+/** Whether the card approves, or would with sharper brackets or with the plug-ins that were not run. */
+function mayApprove(card: Card, lacksPlugins: boolean): boolean {
+  const rule = ruling(card);
+  if (rule.decision !== "REVIEW") return rule.decision === "APPROVED";
+  return (
+    rule.cause === "pass-rate" ||
+    (rule.cause === "unproven" && rule.checks.every(restsOnBrackets)) ||
+    (lacksPlugins && ["untested", "no-limit", "no-error-limit"].includes(rule.cause))
+  );
+}
+
+/** Today's card as the release that wrote format 1 would have judged it, if that could state its problem at all. */
+function underFirstRules(stored: Card, fresh: Card): Card | undefined {
+  const { domain = "grid", time } = fresh.problem ?? {};
+  if (stored.schemaVersion > 1 || domain !== "grid" || time || fresh.outputs) return undefined;
+  // It made fewer checks of the labels.
+  const wasMade = ({ basis, name }: Check) => basis !== "measured" || stored.checks.some((old) => old.name === name);
+  return { ...fresh, schemaVersion: 1, checks: fresh.checks.filter(wasMade) };
+}
+
+/**
+ * True brackets do not make an approval true: evidence against it may have been left out, or a check made up. Anyone
+ * can label a card as format 1, so that excuses only what the rules of format 1 approve today.
+ */
 export function compareVerdicts(stored: Card, fresh: Card, lacksPlugins: boolean, findings: Findings): void {
-  if (stored.decision !== "APPROVED" || fresh.decision === "APPROVED") return;
-  const rule = ruling(fresh);
-  const isOpenOnly =
-    rule.decision === "REVIEW" &&
-    (rule.cause === "pass-rate" ||
-      (rule.cause === "unproven" && rule.checks.every(restsOnBrackets)) ||
-      (lacksPlugins && ["untested", "no-limit", "no-error-limit"].includes(rule.cause)));
-  if (isOpenOnly) return;
-  if (stored.schemaVersion < fresh.schemaVersion) {
+  if (stored.decision !== "APPROVED" || mayApprove(fresh, lacksPlugins)) return;
+  const earlier = underFirstRules(stored, fresh);
+  if (earlier && mayApprove(earlier, lacksPlugins)) {
     findings.gap(`It was approved by the rules of an earlier release. Today the same check gives ${fresh.decision}.`);
   } else {
     findings.fault(`The decision is APPROVED, but the recorded options and inputs give ${fresh.decision}.`);
