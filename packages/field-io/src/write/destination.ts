@@ -48,16 +48,25 @@ function redirectedStream(file: Stats): number | undefined {
   });
 }
 
+/** The bytes that `write` took, which are none while a pipe is full. */
+function taken(write: () => number): number {
+  try {
+    return write();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_MS);
+    return 0;
+  }
+}
+
 /** Writes all of it or throws. One call of the system's may write only a part, and `process.stdout` loses the rest. */
 export function writeFully(descriptor: number, content: string | Uint8Array, position?: number): void {
+  // Text mostly goes in one call, which is three times as fast as through a buffer.
+  let done = typeof content === "string" ? taken(() => writeSync(descriptor, content, position)) : 0;
+  if (done === Buffer.byteLength(content)) return;
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
-  for (let done = 0; done < bytes.length; ) {
+  while (done < bytes.length) {
     const at = position === undefined ? null : position + done;
-    try {
-      done += writeSync(descriptor, bytes, done, Math.min(bytes.length - done, 2 ** 30), at);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_MS);
-    }
+    done += taken(() => writeSync(descriptor, bytes, done, Math.min(bytes.length - done, 2 ** 30), at));
   }
 }
