@@ -1,7 +1,7 @@
 import { type Bracket, type Card, fieldReader, findRow } from "@rb/trust-check";
 import { formatBracket, partOfQueries } from "./numbers.js";
 import { present, type Section, sentence } from "./section.js";
-import { spreadOf } from "./series.js";
+import { seriesFrom, spreadOf } from "./series.js";
 
 export interface ErrorPart {
   label: string;
@@ -10,11 +10,7 @@ export interface ErrorPart {
 }
 
 function partOf({ queries }: Card, label: string, key: string): ErrorPart | undefined {
-  const spread = spreadOf({
-    rows: queries.length,
-    at: fieldReader<Bracket>(queries, "continuum", key),
-    indexAt: Number,
-  });
+  const spread = spreadOf(seriesFrom(queries.length, fieldReader<Bracket>(queries, "continuum", key)));
   return spread && { label, ...spread };
 }
 

@@ -3,7 +3,7 @@ import type { Card, Check, Evidence, Status } from "@rb/trust-check";
 import { formatBound, formatCount, formatExact, partOfQueries } from "./numbers.js";
 import { type Quantity, quantityIn } from "./quantities.js";
 import { type Badge, limitBadge, sentence } from "./section.js";
-import { seriesOf, upperEnd } from "./series.js";
+import { largestOf, seriesOf } from "./series.js";
 
 /** For a check that has no limit to be within. */
 const OUTCOMES: Record<Status, string> = {
@@ -14,16 +14,10 @@ const OUTCOMES: Record<Status, string> = {
 };
 
 function upperEnds(card: Card, evidence: Pick<Evidence, "quantity" | "bounds">) {
-  const { rows, at } = seriesOf(card, evidence);
-  const ends = { rows, count: 0, unbounded: 0, largest: -Infinity };
-  for (let row = 0; row < rows; row++) {
-    const bracket = at(row);
-    if (!bracket) continue;
-    ends.count++;
-    if (bracket.upper === null) ends.unbounded++;
-    ends.largest = Math.max(ends.largest, upperEnd(bracket));
-  }
-  return ends;
+  const { upper, count } = seriesOf(card, evidence);
+  const largest = largestOf(upper);
+  const unbounded = largest < Infinity ? 0 : upper.filter((end) => end === Infinity).length;
+  return { rows: upper.length, count, unbounded, largest };
 }
 
 export function checkBadge(card: Card, { status, evidence, error }: Check): Badge {
@@ -48,7 +42,7 @@ function againstLimit(card: Card, check: Check, evidence: Evidence, limit: numbe
   if (total === 0) return "There are no queries, so nothing is proven.";
 
   const quantity = quantityIn(card, evidence);
-  const failed = total - upperEnds(card, evidence).count;
+  const failed = total - seriesOf(card, evidence).count;
   if (failed === total) return "Every query failed.";
   const limitText = `the ${evidence.atLeast ? "lower " : ""}limit of ${formatExact(limit, quantity)}`;
   const is = check.basis === "guaranteed" ? "is proven" : "is";

@@ -1,6 +1,7 @@
 import { type Card, type Check, passesGate } from "@rb/trust-check";
 import { checkBadge, findingOf } from "./findings.js";
 import { printable } from "./printable.js";
+import { forOneReport } from "./series.js";
 import { renderTerminal } from "./terminal.js";
 import { verdictOf } from "./verdict.js";
 
@@ -28,7 +29,8 @@ function testCase({ name, outcome, message }: TestCase): string {
 }
 
 /** The card as JUnit XML: a test for the decision, which fails when the gate does, and one for each check. */
-export function renderJUnit(card: Card): string {
+export function renderJUnit(given: Card): string {
+  const card = forOneReport(given);
   const { decision, reason } = verdictOf(card);
   const gate = decision === "APPROVED" ? "passed" : passesGate({ ...card, decision }) ? "skipped" : "failure";
   const cases: TestCase[] = [

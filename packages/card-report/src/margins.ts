@@ -24,7 +24,7 @@ import {
 } from "./numbers.js";
 import { type Quantity, quantityIn } from "./quantities.js";
 import { type Badge, limitBadge, present } from "./section.js";
-import { rank, seriesOf, upperEnd } from "./series.js";
+import { ranking, seriesOf } from "./series.js";
 
 export interface LimitLine {
   badge: Badge;
@@ -71,21 +71,26 @@ function valuesBehind(card: Card, query: Query, bracket: Bracket, quantity: Quan
 function decidingQuery(card: Card, evidence: Evidence, limit: number, status: Status) {
   // Bounds that are in doubt play no part in a margin that is claimed.
   const series = seriesOf(card, evidence, status === "supports");
-  const [sign, share] = [evidence.atLeast ? -1 : 1, evidence.passRate];
-  const lowerEnd = ({ lower }: Bracket) => lower ?? -Infinity;
-  const [nearEnd, farEnd] = evidence.atLeast ? [upperEnd, lowerEnd] : [lowerEnd, upperEnd];
-  let needed = Math.floor(share * series.rows);
-  while (needed / series.rows < share) needed++;
+  const { lower, upper, count } = series;
+  const rows = upper.length;
+  if (count === 0) return undefined;
+  let needed = Math.floor(evidence.passRate * rows);
+  while (needed / rows < evidence.passRate) needed++;
 
-  const by = (end: typeof upperEnd) => {
-    const { count, at } = rank(series, (bracket) => sign * end(bracket));
-    return count > 0
-      ? { ...at(Math.min(needed, count) - 1), failed: series.rows - count, rows: series.rows }
-      : undefined;
+  const by = (ends: Float64Array) =>
+    ranking(evidence.atLeast ? ends.map((end) => -end) : ends, count)(Math.min(needed, count) - 1);
+  const [nearEnds, farEnds] = evidence.atLeast ? [upper, lower] : [lower, upper];
+  const over = evidence.counts.contradicts > 0 ? by(nearEnds) : undefined;
+  const row =
+    over !== undefined && statusOf(series.at(over), limit, evidence.atLeast) === "contradicts" ? over : by(farEnds);
+  return {
+    row,
+    bracket: series.at(row),
+    index: series.indexAt(row),
+    rows,
+    failed: rows - count,
+    isWorst: needed >= count,
   };
-  const over = evidence.counts.contradicts > 0 ? by(nearEnd) : undefined;
-  const found = over && statusOf(over.bracket, limit, evidence.atLeast) === "contradicts" ? over : by(farEnd);
-  return found && { ...found, index: series.indexAt(found.row), isWorst: needed >= series.rows - found.failed };
 }
 
 function limitLine(card: Card, { status }: Check, evidence: Evidence, limit: number): LimitLine {

@@ -9,6 +9,7 @@ import { type LimitLine, limitLines } from "./margins.js";
 import { refinedQuantities, unlimitedQuantities } from "./quantities.js";
 import { type Claim, scopeOf, termsOf } from "./scope.js";
 import { type Badge, present, type Section } from "./section.js";
+import { forOneReport } from "./series.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { verdictOf } from "./verdict.js";
 
@@ -68,7 +69,8 @@ function isNews({ critical, status, evidence }: Check): boolean {
 }
 
 /** A `brief` summary leaves out what nobody asked for, and what it would say twice. */
-export function summarise(card: Card, brief = false): Summary {
+export function summarise(given: Card, brief = false): Summary {
+  const card = forOneReport(given);
   const { decision, reason } = verdictOf(card);
   const worst = worstQueries(card, brief ? 3 : 5);
   const quantities = brief ? unlimitedQuantities(card) : refinedQuantities(card);

@@ -21,8 +21,10 @@ export function toBracket(input: BracketInput | null | undefined): Bracket {
 /** Where the bracket stands against the limit. A missing end proves nothing, though `null <= limit` is true. */
 export function statusOf(bracket: Bracket | undefined, limit: number | undefined, atLeast = false): Status {
   if (limit === undefined) return "not_run";
-  const lower = bracket?.lower ?? -Infinity;
-  const upper = bracket?.upper ?? Infinity;
+  return statusOfEnds(bracket?.lower ?? -Infinity, bracket?.upper ?? Infinity, limit, atLeast);
+}
+
+export function statusOfEnds(lower: number, upper: number, limit: number, atLeast = false): Status {
   if (!(lower <= upper)) return "inconclusive";
   if (atLeast ? lower >= limit : upper <= limit) return "supports";
   return (atLeast ? upper < limit : lower > limit) ? "contradicts" : "inconclusive";

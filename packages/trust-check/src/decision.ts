@@ -61,9 +61,9 @@ function queryStatusReader(card: Grounds): (row: number) => Status {
   return (row) => {
     if (hasFailed(row)) return "contradicts";
     let worst: Status = hasUnseenError(row) ? "inconclusive" : "not_run";
-    for (const statusAt of readers) {
-      const status = statusAt(row);
-      if (SEVERITY[status] > SEVERITY[worst]) worst = status;
+    for (let i = 0; i < readers.length; i++) {
+      const status = readers[i](row);
+      if (worst === "not_run" || SEVERITY[status] > SEVERITY[worst]) worst = status;
     }
     return worst;
   };
@@ -122,7 +122,8 @@ export function passesGate(card: Card): boolean {
 
 /** The card with its queries' statuses, their counts and its decision brought in line with its checks. */
 export function decide(card: Card): Card {
-  const counts = countQueries(card);
-  const queries = withField(card.queries, ["status"], queryStatusReader(card));
+  const statusAt = queryStatusReader(card);
+  const counts = countStatuses(card.queries.length, statusAt);
+  const queries = withField(card.queries, ["status"], statusAt);
   return { ...card, decision: ruling(card, counts).decision, ...(!hasFirstRules(card) && { counts }), queries };
 }

@@ -1,6 +1,6 @@
-import { type BracketInput, statusOf, toBracket, UNBOUNDED } from "./bracket.js";
+import { type BracketInput, statusOf, statusOfEnds, toBracket, UNBOUNDED } from "./bracket.js";
 import type { Rule } from "./measures.js";
-import { bracketReader, failureReader } from "./quantity.js";
+import { bracketColumns, bracketReader, failureReader } from "./quantity.js";
 import type { Basis, Bracket, Card, Check, Counts, Evidence, Query, Status } from "./schema.js";
 import { CardError } from "./validate.js";
 
@@ -16,17 +16,19 @@ export function bracketsOf({ bounds, quantity }: Pick<Evidence, "bounds" | "quan
 /** Each query's status under one limit. A failed query contradicts them all. */
 export function statusReader(queries: Query[], { quantity, limit, atLeast }: Rule): (row: number) => Status {
   if (limit === undefined) return () => "not_run";
-  const [read, hasFailed] = [bracketReader(queries, quantity), failureReader(queries)];
-  return (row) => (hasFailed(row) ? "contradicts" : statusOf(read(row), limit, atLeast));
+  const [{ lower, upper }, hasFailed] = [bracketColumns(queries, quantity), failureReader(queries)];
+  return (row) => (hasFailed(row) ? "contradicts" : statusOfEnds(lower[row], upper[row], limit, atLeast));
 }
 
 export function countStatuses(total: number, statusAt: (row: number) => Status): Counts {
-  const counts = { supports: 0, contradicts: 0, inconclusive: 0 };
+  let [supports, contradicts, inconclusive] = [0, 0, 0];
   for (let row = 0; row < total; row++) {
     const status = statusAt(row);
-    if (status !== "not_run") counts[status]++;
+    if (status === "supports") supports++;
+    else if (status === "contradicts") contradicts++;
+    else if (status === "inconclusive") inconclusive++;
   }
-  return counts;
+  return { supports, contradicts, inconclusive };
 }
 
 /** The pass-rate rule. */

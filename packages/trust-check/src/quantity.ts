@@ -70,12 +70,20 @@ export const hasQuantity = (rows: Rows, quantity: string): boolean => findRow(ro
 
 /** The ends of every row's bracket. Those that are unbounded or missing are infinite. */
 export function bracketColumns(rows: Rows, quantity: string): { lower: Float64Array; upper: Float64Array } {
-  const read = bracketReader(rows, quantity);
   const [lower, upper] = [new Float64Array(rows.length), new Float64Array(rows.length)];
-  for (let row = 0; row < lower.length; row++) {
-    const bracket = read(row);
-    lower[row] = bracket?.lower ?? -Infinity;
-    upper[row] = bracket?.upper ?? Infinity;
+  if (quantity === "calibrated" || outputOf(quantity)) {
+    const read = bracketReader(rows, quantity);
+    for (let row = 0; row < lower.length; row++) {
+      const bracket = read(row);
+      lower[row] = bracket?.lower ?? -Infinity;
+      upper[row] = bracket?.upper ?? Infinity;
+    }
+  } else {
+    const [lowerAt, upperAt] = ["lower", "upper"].map((end) => fieldReader<End>(rows, quantity, end));
+    for (let row = 0; row < lower.length; row++) {
+      lower[row] = lowerAt(row) ?? -Infinity;
+      upper[row] = upperAt(row) ?? Infinity;
+    }
   }
   return { lower, upper };
 }

@@ -1,6 +1,6 @@
+import { statusOf } from "./bracket.js";
 import { SEVERITY } from "./decision.js";
-import { statusReader } from "./limit-check.js";
-import { isError, MEASURES, quantityOf, type Rule } from "./measures.js";
+import { isError, MEASURES, outputOf, quantityOf, type Rule } from "./measures.js";
 import { bracketReader, failureReader, hasQuantity } from "./quantity.js";
 import { fieldReader } from "./query-table.js";
 import type { Card, Evidence, Query, Status } from "./schema.js";
@@ -32,28 +32,34 @@ export function leadingQuantity(card: Card): string | undefined {
   return first === "relativeL2" && card.problem?.offset ? (["max", "l2"].find(present) ?? first) : first;
 }
 
-/** Reads how far a query may go in the direction that the rule forbids. */
-function reachReader(queries: Query[], { quantity, atLeast }: Rule): (row: number) => number {
+/** How far each query may go in the direction that the rule forbids. */
+function reachOf(queries: Query[], { quantity, atLeast }: Rule): Float64Array {
   // A bound that is in doubt is still a guide to the size of the error.
-  const boundAt = fieldReader<number | null>(queries, "calibrated", "bound");
-  if (quantity === "calibrated") return (row) => boundAt(row) ?? Number.MAX_VALUE;
-  const read = bracketReader(queries, quantity);
-  return (row) => (atLeast ? -(read(row)?.lower ?? -Number.MAX_VALUE) : (read(row)?.upper ?? Number.MAX_VALUE));
+  const path = quantity === "calibrated" ? "bound" : atLeast ? "lower" : "upper";
+  const read = outputOf(quantity) ? bracketReader(queries, quantity) : undefined;
+  const endAt = read
+    ? (row: number) => read(row)?.[atLeast ? "lower" : "upper"]
+    : fieldReader<number | null>(queries, quantity, path);
+  const reach = new Float64Array(queries.length);
+  for (let row = 0; row < reach.length; row++) {
+    const end = endAt(row) ?? undefined;
+    reach[row] = end === undefined ? Number.MAX_VALUE : atLeast ? -end : end;
+  }
+  return reach;
 }
 
-/** The `count` rows of the largest size, in that order, among those that have one. It keeps few at a time. */
-function largestRows(rows: number, count: number, sizeAt: (row: number) => number | undefined): number[] {
-  const kept: { row: number; size: number }[] = [];
-  const trim = () => kept.sort((a, b) => b.size - a.size).splice(count);
+/** The `count` rows of the largest size, in that order, among those that are picked. It keeps few at a time. */
+function largestRows(sizes: Float64Array, count: number, picks: (row: number) => unknown): number[] {
+  const kept: number[] = [];
+  const trim = () => kept.sort((a, b) => sizes[b] - sizes[a]).splice(count);
   let least = -Infinity;
-  for (let row = 0; row < rows; row++) {
-    const size = sizeAt(row);
-    if (size === undefined || size <= least || kept.push({ row, size }) < 2 * count + 16) continue;
+  for (let row = 0; row < sizes.length; row++) {
+    if (sizes[row] <= least || !picks(row) || kept.push(row) < 2 * count + 16) continue;
     trim();
-    least = kept[count - 1].size;
+    least = sizes[kept[count - 1]];
   }
   trim();
-  return kept.map(({ row }) => row);
+  return kept;
 }
 
 /** The positions in `card.queries` of the `worstQueries`. */
@@ -61,11 +67,14 @@ export function worstRows(card: Card, count = 5): number[] {
   const { queries } = card;
   const [statusAt, hasFailed] = [fieldReader<Status>(queries, "status"), failureReader(queries)];
   const leading = { quantity: leadingQuantity(card) ?? "" };
+  const leadingReach = reachOf(queries, leading);
   const worst = new Set<number>();
-  const rank = (rule: Rule, picks: (row: number) => unknown) => {
-    const reach = reachReader(queries, rule);
-    return largestRows(queries.length, count, (row) => (picks(row) ? reach(row) : undefined));
-  };
+  const rank = (rule: Rule, picks: (row: number) => unknown) =>
+    largestRows(
+      rule.quantity === leading.quantity && !rule.atLeast ? leadingReach : reachOf(queries, rule),
+      count,
+      picks,
+    );
   const takeInTurn = (rankings: number[][]) => {
     for (let place = 0; rankings.some((ranking) => place < ranking.length); place++) {
       for (const ranking of rankings) if (place < ranking.length && worst.size < count) worst.add(ranking[place]);
@@ -73,15 +82,17 @@ export function worstRows(card: Card, count = 5): number[] {
   };
 
   for (const status of (Object.keys(SEVERITY) as Status[]).sort((a, b) => SEVERITY[b] - SEVERITY[a])) {
-    if (worst.size >= count) break;
+    // A card's counts spare a pass for each status that no query has.
+    if (worst.size >= count || (status !== "not_run" && card.counts?.[status] === 0)) continue;
     if (status === "contradicts" || status === "inconclusive") {
       // The limits that the most queries break come first.
       const broken = decidingLimits(card)
         .filter(({ counts }) => counts[status] > 0)
         .sort((a, b) => b.counts[status] - a.counts[status]);
       const byLimit = broken.map((rule) => {
-        const underRule = statusReader(queries, rule);
-        return rank(rule, (row) => statusAt(row) === status && underRule(row) === status && !hasFailed(row));
+        const read = bracketReader(queries, rule.quantity);
+        const breaks = (row: number) => !hasFailed(row) && statusOf(read(row), rule.limit, rule.atLeast) === status;
+        return rank(rule, (row) => statusAt(row) === status && breaks(row));
       });
       takeInTurn([rank(leading, hasFailed), ...byLimit]);
     }

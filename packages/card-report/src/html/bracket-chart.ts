@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
-import { bracketReader, type Card, type Evidence, type Status, statusOf } from "@rb/trust-check";
+import { type Card, type Evidence, type Status, statusOf } from "@rb/trust-check";
 import { countQueries } from "../numbers.js";
 import { askedQuantities, labelWithUnit, type Quantity, quantityIn } from "../quantities.js";
 import { limitBadge, present } from "../section.js";
-import { type Series, seriesOf, upperEnd } from "../series.js";
+import { type Series, seriesOf } from "../series.js";
 import { type Axis, axisFor, type Chart, COLORS, INK, limitMarks, PAPER, svgOf, titled } from "./plot.js";
 
 interface Bar {
@@ -25,32 +25,28 @@ const MOST_LABELLED = 12;
 
 /** From best to worst. Neighbours of one status share a bar that spans all their brackets, so none is dropped. */
 function barsOf(series: Series, statusAt: (row: number) => Status, atLeast?: boolean): Bar[] {
-  const all = new Uint32Array(series.rows).map((_, row) => row);
-  const reach = Float64Array.from(all, (row) => {
-    const bracket = series.at(row);
-    return bracket ? (atLeast ? -(bracket.lower ?? -Infinity) : upperEnd(bracket)) : Number.NaN;
-  });
-  const sorted = all.filter((row) => !Number.isNaN(reach[row])).sort((a, b) => reach[a] - reach[b] || 0);
-  const size = Math.ceil(sorted.length / MOST_BARS);
+  const { lower, upper, count } = series;
+  const reach = atLeast ? lower.map((end) => -end) : upper;
+  const sorted = [...reach.keys()].filter((row) => !Number.isNaN(reach[row])).sort((a, b) => reach[a] - reach[b] || 0);
+  const size = Math.ceil(count / MOST_BARS);
   const bars: Bar[] = [];
-  for (let from = 0; from < sorted.length; from += size) {
-    const to = Math.min(from + size, sorted.length);
-    const byStatus = new Map<Status, Bar>();
-    for (const row of sorted.subarray(from, to)) {
-      const [bracket, status] = [series.at(row), statusAt(row)];
-      const lower = Math.min(bracket?.lower ?? -Infinity, byStatus.get(status)?.lower ?? Infinity);
-      const upper = Math.max(bracket?.upper ?? Infinity, byStatus.get(status)?.upper ?? -Infinity);
-      byStatus.set(status, {
+  for (let from = 0; from < count; from += size) {
+    const to = Math.min(from + size, count);
+    const rows = sorted.slice(from, to);
+    const statuses = rows.map(statusAt);
+    for (const status of new Set(statuses)) {
+      const alike = rows.filter((_, i) => statuses[i] === status);
+      const worst = alike[alike.length - 1];
+      bars.push({
         from,
         to,
-        lower,
-        upper,
+        lower: alike.reduce((least, row) => Math.min(least, lower[row]), Infinity),
+        upper: alike.reduce((most, row) => Math.max(most, upper[row]), -Infinity),
         status,
-        index: series.indexAt(row),
-        predicted: size > 1 ? undefined : bracket?.predicted,
+        index: series.indexAt(worst),
+        predicted: size > 1 ? undefined : series.at(worst).predicted,
       });
     }
-    bars.push(...byStatus.values());
   }
   return bars;
 }
@@ -121,8 +117,9 @@ function bracketChart(card: Card, quantity: Quantity, bounds?: Evidence["bounds"
   const { name, label, limit, atLeast, unit } = quantity;
   const series = seriesOf(card, { quantity: name, bounds });
   // A calibrated bound in doubt is judged as no bound, but is still worth seeing.
-  const judged = bounds ? series.at : bracketReader(card.queries, name);
-  const merged = barsOf(series, (row) => statusOf(judged(row), limit, atLeast), atLeast);
+  const judged = seriesOf(card, { quantity: name, bounds }, true);
+  const statusAt = (row: number) => statusOf({ lower: judged.lower[row], upper: judged.upper[row] }, limit, atLeast);
+  const merged = barsOf(series, statusAt, atLeast);
   if (merged.length === 0) return undefined;
 
   const axis = axisFor(
@@ -145,7 +142,7 @@ function bracketChart(card: Card, quantity: Quantity, bounds?: Evidence["bounds"
       bars.some(({ predicted }) => predicted !== undefined) && "A dot is the predicted value.",
       total > MOST_BARS && `A bar spans the brackets of up to ${countQueries(bars[0].to)}.`,
       bars.some((bar) => bar.open) && "A bar with no solid edge has no finite upper end.",
-      total < series.rows && "Failed queries are left out.",
+      total < series.upper.length && "Failed queries are left out.",
     ).join(" "),
     legend: [...new Set(bars.map((bar) => bar.status))].map((status) => ({
       label: limitBadge(status, atLeast).text,

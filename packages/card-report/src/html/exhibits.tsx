@@ -5,7 +5,7 @@ import { printable } from "../printable.js";
 import { askedQuantities, labelWithUnit } from "../quantities.js";
 import { present, queryBadge } from "../section.js";
 import { Drawing, Pill } from "./blocks.js";
-import { drawPicture, hasBlanks, isStretched, MARKS } from "./picture.js";
+import { type Drawn, drawPicture, hasBlanks, isStretched, MARKS } from "./picture.js";
 
 /** The range of the values, with enough digits to tell its ends apart. */
 function rangeOf({ min, max, scale }: Picture): string {
@@ -32,7 +32,17 @@ function Heading({ card, index }: { card: Card; index: number }): VNode {
   );
 }
 
-function Pictures({ card, exhibit, first }: { card: Card; exhibit: Exhibit; first: boolean }): VNode {
+function Pictures({
+  card,
+  exhibit,
+  first,
+  drawn,
+}: {
+  card: Card;
+  exhibit: Exhibit;
+  first: boolean;
+  drawn: Drawn;
+}): VNode {
   const { index, slice, time, marks = [], pictures } = exhibit;
   const through = marks.length > 0 ? `, through the ${marks.map(({ name }) => name).join(" and the ")}` : "";
   const remarks = present(
@@ -50,7 +60,7 @@ function Pictures({ card, exhibit, first }: { card: Card; exhibit: Exhibit; firs
             <figcaption>
               {printable(labelWithUnit(picture.name, picture.unit))} <small>{rangeOf(picture)}</small>
             </figcaption>
-            <Drawing svg={drawPicture(exhibit, picture, i === 0)} label={picture.name} />
+            <Drawing svg={drawPicture(exhibit, picture, i === 0, drawn)} label={picture.name} />
           </figure>
         ))}
       </div>
@@ -100,6 +110,7 @@ function Key({ exhibits }: { exhibits: Exhibit[] }): VNode {
 export function Exhibits({ card }: { card: Card }): VNode | null {
   const { exhibits = [] } = card;
   if (exhibits.length === 0) return null;
+  const drawn: Drawn = new Map();
   const notes = present(
     "The error is the solution minus the prediction. Its map and the marks are estimates: only the brackets are guaranteed.",
     exhibits.some(({ byIndex, ranges }) => byIndex || !ranges) && "The axes count cells or nodes, and are not lengths.",
@@ -113,7 +124,7 @@ export function Exhibits({ card }: { card: Card }): VNode | null {
       <p class="note">{notes.join(" ")}</p>
       <Key exhibits={exhibits} />
       {exhibits.map((exhibit, i) => (
-        <Pictures card={card} exhibit={exhibit} first={exhibits[i - 1]?.index !== exhibit.index} />
+        <Pictures card={card} exhibit={exhibit} drawn={drawn} first={exhibits[i - 1]?.index !== exhibit.index} />
       ))}
     </section>
   );

@@ -5,6 +5,7 @@ import { printable } from "../printable.js";
 import { type Listing, recordOf } from "../record.js";
 import type { Claim } from "../scope.js";
 import { present } from "../section.js";
+import { forOneReport } from "../series.js";
 import type { Subject } from "../subject.js";
 import { type CheckLine, type Summary, summarise } from "../summary.js";
 import { Part, Pill } from "./blocks.js";
@@ -157,4 +158,4 @@ function Page({ card }: { card: Card }): VNode {
 }
 
 /** The card as one HTML page with no script, which needs no network. Its size is bounded, however many the queries. */
-export const renderHtml = (card: Card): string => `<!doctype html>\n${render(<Page card={card} />)}\n`;
+export const renderHtml = (card: Card): string => `<!doctype html>\n${render(<Page card={forOneReport(card)} />)}\n`;

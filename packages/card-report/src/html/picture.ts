@@ -1,10 +1,9 @@
 // One picture of an exhibit as SVG: the field with its axes and marks, and its scale.
 import * as Plot from "@observablehq/plot";
 import type { Exhibit, Picture } from "@rb/trust-check";
-import { interpolateCividis, interpolateRdBu, interpolateViridis } from "d3-scale-chromatic";
-import { encode } from "fast-png";
 import { formatNumber } from "../numbers.js";
-import { COLORS, svgOf, titled } from "./plot.js";
+import { bytesOf, levelsOf, pngOf } from "./pixels.js";
+import { COLORS, INK, plotOf, svgOf, titled } from "./plot.js";
 
 type Range = [from: number, to: number];
 
@@ -16,83 +15,48 @@ const [FLATTEST, TALLEST] = [0.35, 1.5];
 /** The outline of each kind of mark, about the point that it marks, which it leaves uncovered. */
 export const MARKS = { "hot spot": "M0 -2L5 -12H-5Z", "largest error": "M-8 0a8 8 0 1 0 16 0a8 8 0 1 0 -16 0" };
 
-const RAMPS: Record<Picture["scale"], (position: number) => string> = {
-  linear: interpolateViridis,
-  log: interpolateCividis,
-  signed: (position) => interpolateRdBu(1 - position),
-};
-
-/** d3 gives "#rrggbb" for some ramps and "rgb(r, g, b)" for others. */
-const channelsOf = (color: string): number[] =>
-  color.startsWith("#")
-    ? [1, 3, 5].map((at) => Number.parseInt(color.slice(at, at + 2), 16))
-    : color.slice(4, -1).split(",").map(Number);
-
-const bytesOf = (base64: string) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-
-function levelsOf({ width, height, pixels }: Picture): Uint8Array {
-  const levels = new Uint8Array(width * height);
-  levels.set(bytesOf(pixels).subarray(0, levels.length));
-  return levels;
-}
-
-function pngOf(data: Uint8Array, width: number, scale: Picture["scale"]): string {
-  const colors = Array.from({ length: 255 }, (_, level) => [...channelsOf(RAMPS[scale](level / 254)), 255]);
-  const png = encode({ width, height: data.length / width, channels: 1, data, palette: [[0, 0, 0, 0], ...colors] });
-  return `data:image/png;base64,${btoa(Array.from(png, (byte) => String.fromCharCode(byte)).join(""))}`;
-}
-
 type Box = Record<"x" | "y" | "width" | "height", number>;
 
-/** A mark of the plotting library that is one SVG element, placed by the plot's frame. */
-const framed =
-  (
-    tag: string,
-    attributesFor: (box: Box, scales: Plot.ScaleFunctions) => Record<string, string | number>,
-  ): Plot.RenderFunction =>
-  (
-    _index,
-    scales,
-    _values,
-    { width, height, marginLeft: x, marginTop: y, marginRight, marginBottom },
-    { document },
-  ) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    const box = { x, y, width: width - x - marginRight, height: height - y - marginBottom };
-    for (const [name, value] of Object.entries(attributesFor(box, scales))) element.setAttribute(name, String(value));
-    return element;
-  };
+/** An SVG element. Its attributes are numbers, base64 and our own words, so none needs escaping. */
+const element = (tag: string, attributes: Record<string, string | number>): string =>
+  `<${tag} ${Object.entries(attributes)
+    .map(([name, value]) => `${name}="${value}"`)
+    .join(" ")}/>`;
 
-const image = (href: string) => framed("image", (box) => ({ ...box, href, preserveAspectRatio: "none" }));
+/** The plot with these elements drawn over it. */
+const overlaid = (svg: string, elements: string[]): string =>
+  `${svg.slice(0, -"</svg>".length)}${elements.join("")}</svg>`;
 
-function meshLines(lines: string): Plot.RenderFunction {
+const image = (box: Box, href: string) => element("image", { ...box, href, preserveAspectRatio: "none" });
+
+function meshLines({ x, y, width, height }: Box, lines: string): string {
   const bytes = new DataView(bytesOf(lines).buffer);
-  return framed("path", ({ x, y, width, height }) => {
-    const share = (at: number) => bytes.getUint16(at, true) / 0xffff;
-    const point = (at: number) =>
-      `${(x + width * share(at)).toFixed(1)} ${(y + height * (1 - share(at + 2))).toFixed(1)}`;
-    const edges = Array.from({ length: bytes.byteLength >> 3 }, (_, i) => `M${point(8 * i)}L${point(8 * i + 4)}`);
-    return { d: edges.join(""), fill: "none", stroke: "#909090", "stroke-width": 0.4 };
-  });
+  const share = (at: number) => bytes.getUint16(at, true) / 0xffff;
+  const point = (at: number) =>
+    `${(x + width * share(at)).toFixed(1)} ${(y + height * (1 - share(at + 2))).toFixed(1)}`;
+  const edges = Array.from({ length: bytes.byteLength >> 3 }, (_, i) => `M${point(8 * i)}L${point(8 * i + 4)}`);
+  return element("path", { d: edges.join(""), fill: "none", stroke: "#909090", "stroke-width": 0.4 });
 }
 
-/** White on black, to be seen on any colour. */
-function marksOf({ marks = [] }: Exhibit, heightOf: (at: number[]) => number): Plot.RenderFunction[] {
-  return marks.flatMap(({ name, at }) =>
-    [
-      { stroke: "black", "stroke-width": 2.8 },
-      { stroke: "white", "stroke-width": 1.3 },
-    ].map((pen) =>
-      framed("path", (_, { x, y }) => ({
-        ...pen,
-        d: MARKS[name],
-        fill: "none",
-        "stroke-linejoin": "round",
-        "data-mark": name,
-        transform: `translate(${x?.(at[0])} ${y?.(heightOf(at))})`,
-      })),
-    ),
-  );
+/** White on black, to be seen on any colour. `place` gives a point's position in the drawing. */
+function marksOf({ marks = [] }: Exhibit, place: (at: number[]) => number[]): string[] {
+  return marks
+    .filter(({ name }) => Object.hasOwn(MARKS, name))
+    .flatMap(({ name, at }) =>
+      [
+        { stroke: "black", "stroke-width": 2.8 },
+        { stroke: "white", "stroke-width": 1.3 },
+      ].map((pen) =>
+        element("path", {
+          ...pen,
+          d: MARKS[name],
+          fill: "none",
+          "stroke-linejoin": "round",
+          "data-mark": name,
+          transform: `translate(${place(at).join(" ")})`,
+        }),
+      ),
+    );
 }
 
 /** Released cards have no ranges, and were drawn by index, at a size that they do not record. */
@@ -140,36 +104,48 @@ export function isStretched(exhibit: Exhibit): boolean {
 
 export const hasBlanks = (picture: Picture): boolean => levelsOf(picture).includes(0);
 
-function heatmap(exhibit: Exhibit, picture: Picture, outlined: boolean): string {
-  const ranges = rangesOf(exhibit, picture);
-  const inner = INNER_WIDTH * Math.min(Math.max(aspectOf(ranges) || 1, FLATTEST), TALLEST);
-  const field = svgOf({
+/** Plots that have been drawn, by their options. A page's pictures mostly share their axes, which are slow to draw. */
+export type Drawn = Map<string, string>;
+
+function drawnOnce(drawn: Drawn, options: Plot.PlotOptions): string {
+  const key = JSON.stringify(options);
+  const svg = drawn.get(key) ?? svgOf(options);
+  drawn.set(key, svg);
+  return svg;
+}
+
+const shareOf = ([from, to]: Range, value: number) => (value - from) / (to - from);
+
+function heatmap(exhibit: Exhibit, picture: Picture, outlined: boolean, drawn: Drawn): string {
+  const [across, up] = rangesOf(exhibit, picture);
+  const height = INNER_WIDTH * Math.min(Math.max(aspectOf([across, up]) || 1, FLATTEST), TALLEST);
+  const box = { x: FRAME.marginLeft, y: 18, width: INNER_WIDTH, height };
+  const axes = drawnOnce(drawn, {
     ...FRAME,
-    height: inner + 50,
-    marginTop: 18,
+    height: box.y + height + 32,
+    marginTop: box.y,
     marginBottom: 32,
-    x: axisOptions(exhibit, 0, ranges[0], INNER_WIDTH),
-    y: { ...axisOptions(exhibit, 1, ranges[1], inner), labelAnchor: "top" },
-    marks: [
-      exhibit.blank === "outside" ? null : framed("rect", (box) => ({ ...box, fill: "url(#hatch)" })),
-      image(pngOf(levelsOf(picture), picture.width, picture.scale)),
-      outlined && exhibit.lines ? meshLines(exhibit.lines) : null,
-      Plot.frame({ strokeOpacity: 0.3 }),
-      marksOf(exhibit, ([, y]) => y),
-    ],
+    x: axisOptions(exhibit, 0, across, INNER_WIDTH),
+    y: { ...axisOptions(exhibit, 1, up, height), labelAnchor: "top" },
   });
+  const field = overlaid(axes, [
+    exhibit.blank === "outside" ? "" : element("rect", { ...box, fill: "url(#hatch)" }),
+    image(box, pngOf(levelsOf(picture), picture.width, picture.scale)),
+    outlined && exhibit.lines ? meshLines(box, exhibit.lines) : "",
+    element("rect", { ...box, fill: "none", stroke: INK, "stroke-opacity": 0.3 }),
+    ...marksOf(exhibit, ([x, y]) => [box.x + box.width * shareOf(across, x), box.y + height * (1 - shareOf(up, y))]),
+  ]);
   const ramp = Uint8Array.from({ length: 64 }, (_, i) =>
     picture.min < picture.max ? 1 + Math.round((254 * i) / 63) : 128,
   );
-  const scale = svgOf({
+  const scale = drawnOnce(drawn, {
     ...FRAME,
     height: 32,
     marginTop: 2,
     marginBottom: 21,
     x: { ...valueScale(picture), tickSize: 3 },
-    marks: [image(pngOf(ramp, ramp.length, picture.scale))],
   });
-  return field + scale;
+  return field + overlaid(scale, [image({ ...box, y: 2, height: 9 }, pngOf(ramp, ramp.length, picture.scale))]);
 }
 
 function profile(exhibit: Exhibit, picture: Picture): string {
@@ -187,7 +163,7 @@ function profile(exhibit: Exhibit, picture: Picture): string {
     return Number.isFinite(value) ? value : min;
   };
   const half = (to - from) / width / 2;
-  return svgOf({
+  const { svg, scale: scaleOf } = plotOf({
     ...FRAME,
     height: 170,
     marginTop: 10,
@@ -201,11 +177,14 @@ function profile(exhibit: Exhibit, picture: Picture): string {
         ? Plot.dot(points, { fill: COLORS.not_run, r: 1.5 })
         : Plot.line(points, { stroke: COLORS.not_run }),
       Plot.frame({ strokeOpacity: 0.3 }),
-      marksOf(exhibit, heightAt),
     ],
   });
+  return overlaid(
+    svg,
+    marksOf(exhibit, (at) => [scaleOf("x")?.apply(at[0]), scaleOf("y")?.apply(heightAt(at))]),
+  );
 }
 
 /** A mesh's edges are drawn only when `outlined`, since they hide the colours under them. */
-export const drawPicture = (exhibit: Exhibit, picture: Picture, outlined: boolean): string =>
-  exhibit.axes.length > 1 ? heatmap(exhibit, picture, outlined) : profile(exhibit, picture);
+export const drawPicture = (exhibit: Exhibit, picture: Picture, outlined: boolean, drawn: Drawn): string =>
+  exhibit.axes.length > 1 ? heatmap(exhibit, picture, outlined, drawn) : profile(exhibit, picture);

@@ -24,10 +24,11 @@ export interface Chart {
   draw(width: number): string;
 }
 
-export function svgOf(options: Plot.PlotOptions): string {
+/** The markup of a plot, and the scales that place values in it. */
+export function plotOf(options: Plot.PlotOptions): { svg: string } & Pick<Plot.Plot, "scale"> {
   const { document } = parseHTML("<!doctype html><html><body></body></html>");
   const style = { fontSize: "12px" };
-  const svg = Plot.plot({
+  const plot = Plot.plot({
     document,
     className: "plot",
     style,
@@ -37,8 +38,11 @@ export function svgOf(options: Plot.PlotOptions): string {
     ...options,
   });
   // Paper of its own keeps the ink legible under a browser that darkens the page regardless.
-  return svg.outerHTML.replace("</style>", `</style><rect width="100%" height="100%" fill="${PAPER}"/>`);
+  const svg = plot.outerHTML.replace("</style>", `</style><rect width="100%" height="100%" fill="${PAPER}"/>`);
+  return { svg, scale: plot.scale };
 }
+
+export const svgOf = (options: Plot.PlotOptions): string => plotOf(options).svg;
 
 /** Values that differ by more than this factor go on a logarithmic axis. */
 const LOG_RANGE = 100;

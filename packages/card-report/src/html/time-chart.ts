@@ -1,5 +1,14 @@
 import * as Plot from "@observablehq/plot";
-import { bracketColumns, type Card, type Frame, hasQuantity, outputOf, worstQueries } from "@rb/trust-check";
+import {
+  bracketColumns,
+  type Card,
+  type Frame,
+  fieldReader,
+  findRow,
+  hasQuantity,
+  outputOf,
+  worstQueries,
+} from "@rb/trust-check";
 import { formatNumber, formatValue } from "../numbers.js";
 import { askedQuantities, labelWithUnit, type Quantity } from "../quantities.js";
 import { present } from "../section.js";
@@ -16,10 +25,12 @@ const LINE_COLORS = ["#3b82d6", "#e07b1a", "#b65fb0", "#2fa4a9", "#8a8f99"];
 
 /** The worst rollouts whose frames are on the card, in a query or in an exhibit. */
 function rolloutsOf(card: Card): Rollout[] {
+  const { queries, exhibits = [] } = card;
+  if (!exhibits.some(({ frames }) => frames) && findRow(queries, fieldReader(queries, "frames")) < 0) return [];
   return worstQueries(card, LINE_COLORS.length).flatMap(({ index, frames: own }) => {
     const frames = Array.isArray(own)
       ? own
-      : card.exhibits?.find((exhibit) => exhibit.index === index && exhibit.frames)?.frames;
+      : exhibits.find((exhibit) => exhibit.index === index && exhibit.frames)?.frames;
     return frames?.length ? [{ index, frames }] : [];
   });
 }
