@@ -20,6 +20,7 @@ export * from "./iteration/linearised.js";
 export * from "./measurements/flow-balance.js";
 export * from "./measurements/maximum-principle.js";
 export * from "./measurements/norms.js";
+export * from "./measurements/outline.js";
 export * from "./measurements/solve.js";
 export * from "./memory.js";
 export { Multigrids } from "./multigrid/multigrid.js";

@@ -1,22 +1,25 @@
-import { jsonReader } from "./query-table.js";
+import { JsonBytes, literal } from "./json-bytes.js";
+import { jsonWriter } from "./query-table.js";
 import type { Card } from "./schema.js";
 
-const ENTRIES_PER_PIECE = 100;
+const BYTES_PER_PIECE = 1 << 16;
+const [FIRST_LINE, NEXT_LINE] = ["\n    ", ",\n    "].map(literal);
 
 /** The card as JSON, in pieces. The summary is indented for people. The long lists come last, an entry a line. */
 export function* cardText({ queries, exhibits, ...summary }: Card): Iterable<string> {
-  yield JSON.stringify(summary, null, 2).slice(0, -"\n}".length);
+  const [out, decoder] = [new JsonBytes(), new TextDecoder()];
+  out.text(JSON.stringify(summary, null, 2).slice(0, -"\n}".length));
   for (const [key, entries] of Object.entries({ queries, exhibits })) {
     if (!entries) continue;
-    yield `,\n  "${key}": [`;
-    const [jsonAt, count] = [jsonReader(entries), entries.length];
-    for (let start = 0; start < count; start += ENTRIES_PER_PIECE) {
-      const end = Math.min(start + ENTRIES_PER_PIECE, count);
-      let piece = "";
-      for (let row = start; row < end; row++) piece += (row > 0 ? ",\n    " : "\n    ") + jsonAt(row);
-      yield piece;
+    out.text(`,\n  "${key}": [`);
+    const write = jsonWriter(entries, out);
+    for (let row = 0, rows = entries.length; row < rows; row++) {
+      out.literal(row > 0 ? NEXT_LINE : FIRST_LINE);
+      write(row);
+      if (out.length >= BYTES_PER_PIECE) yield decoder.decode(out.take());
     }
-    yield "\n  ]";
+    out.text("\n  ]");
   }
-  yield "\n}\n";
+  out.text("\n}\n");
+  yield decoder.decode(out.take());
 }

@@ -1,7 +1,10 @@
+import { type JsonBytes, type Literal, literal } from "./json-bytes.js";
+
 const [ABSENT, NUMBER, OBJECT, OTHER, FIRST_CONSTANT] = [0, 1, 2, 3, 4];
 /** The values that are common enough to be stored as their kind alone. */
 const CONSTANTS: unknown[] = [null, false, true, "not_run", "supports", "contradicts", "inconclusive"];
-const CONSTANT_TEXTS = CONSTANTS.map((value) => JSON.stringify(value));
+const CONSTANT_TEXTS = CONSTANTS.map((value) => literal(JSON.stringify(value)));
+const [CLOSING, EMPTY] = ["}", "{}"].map(literal);
 
 /** Keys stand in this order, and others after them by name, so that a card does not depend on which row came first. */
 const ORDER = (
@@ -29,10 +32,12 @@ export class Column {
   #others = new Map<number, unknown>();
   #keys: string[] = [];
   #children: Column[] = [];
+  #lower?: Column;
+  #upper?: Column;
   readonly #capacity: number;
   readonly #key: string;
   /** What precedes the value in its parent's JSON, as the first key and as a later one. */
-  #prefixes?: string[];
+  #prefixes?: Literal[];
 
   /** `capacity` is the number of rows to expect. */
   constructor(capacity: number, key = "") {
@@ -54,29 +59,31 @@ export class Column {
     return object;
   }
 
-  /** `JSON.stringify(this.get(row))`, faster as it makes no object. It is "" where the row has no value. */
-  json(row: number): string {
-    const kind = this.#kinds[row] ?? ABSENT;
-    if (kind === ABSENT) return "";
-    if (kind === NUMBER && Number.isFinite(this.#numbers[row])) return `${this.#numbers[row]}`;
-    if (kind >= FIRST_CONSTANT) return CONSTANT_TEXTS[kind - FIRST_CONSTANT];
-    if (kind !== OBJECT) return JSON.stringify(this.get(row));
-    let text = "";
+  /** Writes `JSON.stringify(this.get(row))` for a row that has a value, and makes no object to do so. */
+  write(row: number, out: JsonBytes): void {
+    const kind = this.#kinds[row];
+    if (kind === NUMBER && Number.isFinite(this.#numbers[row])) out.number(this.#numbers[row]);
+    else if (kind === OBJECT) this.#writeObject(row, out);
+    else if (kind >= FIRST_CONSTANT) out.literal(CONSTANT_TEXTS[kind - FIRST_CONSTANT]);
+    else out.text(JSON.stringify(this.get(row)));
+  }
+
+  #writeObject(row: number, out: JsonBytes): void {
+    let written = 0;
     for (const child of this.#children) {
-      const value = child.json(row);
-      child.#prefixes ??= ["{", ","].map((opening) => [opening, JSON.stringify(child.#key), ":"].join(""));
-      if (value) text += child.#prefixes[text ? 1 : 0] + value;
+      if (row >= child.#kinds.length || child.#kinds[row] === ABSENT) continue;
+      child.#prefixes ??= ["{", ","].map((opening) => literal(`${opening}${JSON.stringify(child.#key)}:`));
+      out.literal(child.#prefixes[written++ > 0 ? 1 : 0]);
+      child.write(row, out);
     }
-    return text ? `${text}}` : "{}";
+    out.literal(written > 0 ? CLOSING : EMPTY);
   }
 
   /** An object's keys are added to those that the row has. */
   set(row: number, value: unknown): void {
     if (value === undefined) return;
     if (typeof value === "number") {
-      if (row >= this.#numbers.length) this.#numbers = this.#holding(this.#numbers, row + 1);
-      this.#numbers[row] = value;
-      this.#mark(row, NUMBER);
+      this.#setNumber(row, value);
     } else if (typeof value === "object" && value !== null && !Array.isArray(value)) {
       for (const key in value) this.child(key).set(row, value[key as never]);
       this.holdObject(row);
@@ -85,6 +92,22 @@ export class Column {
       if (constant < 0) this.#others.set(row, deepFreeze(value));
       this.#mark(row, constant < 0 ? OTHER : FIRST_CONSTANT + constant);
     }
+  }
+
+  /** `set` for a bracket of finite numbers, which most values are. It looks up no key. */
+  setEnds(row: number, lower: number, upper: number, predicted: number | undefined): void {
+    this.#lower ??= this.child("lower");
+    this.#upper ??= this.child("upper");
+    this.#lower.#setNumber(row, lower);
+    this.#upper.#setNumber(row, upper);
+    if (predicted !== undefined) this.child("predicted").#setNumber(row, predicted);
+    this.holdObject(row);
+  }
+
+  #setNumber(row: number, value: number): void {
+    if (row >= this.#numbers.length) this.#numbers = this.#holding(this.#numbers, row + 1);
+    this.#numbers[row] = value;
+    this.#mark(row, NUMBER);
   }
 
   holdObject(row: number): void {

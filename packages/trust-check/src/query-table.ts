@@ -1,6 +1,8 @@
 // A card's queries are either a plain list or a view on columns. Only this file tells them apart.
+import { type BracketInput, toBracket } from "./bracket.js";
 import { Column, type PackedColumn } from "./column.js";
-import { type QueryInput, toStored } from "./query.js";
+import type { JsonBytes } from "./json-bytes.js";
+import { type QueryInput, RESERVED_KEYS } from "./query.js";
 import type { Query } from "./schema.js";
 
 // Registered, so that a plug-in's own copy of this package reads the columns too.
@@ -37,6 +39,18 @@ function viewOf(root: Column, length: number): Query[] {
 type Path = string | readonly string[];
 const keysOf = (path: Path) => (typeof path === "string" ? path.split(".") : path);
 
+function store(column: Column, row: number, name: string, value: unknown): void {
+  const convert = RESERVED_KEYS.get(name);
+  if (convert) {
+    column.set(row, convert(value as never));
+    return;
+  }
+  const bracket = toBracket(value as BracketInput);
+  const { lower, upper, predicted } = bracket;
+  if (lower === null || upper === null) column.set(row, bracket);
+  else column.setEnds(row, lower, upper, predicted);
+}
+
 /** Queries held by column, in a quarter of the memory of a list. Fill each row once, then take `queries`. */
 export class QueryTable {
   readonly #root: Column;
@@ -62,8 +76,10 @@ export class QueryTable {
   /** Adds the keys of a query, as it was computed, to a row. */
   set(row: number, query: QueryInput): void {
     if (row >= this.#length) this.#addRows(row + 1);
-    for (const name in query)
-      if (query[name] !== undefined) this.#root.child(name).set(row, toStored(name, query[name]));
+    for (const name in query) {
+      const value = query[name];
+      if (value !== undefined) store(this.#root.child(name), row, name, value);
+    }
   }
 
   /** Appends a stored query as it is. */
@@ -129,6 +145,10 @@ export function fieldReader<T = unknown>(
     const column = root.find(path);
     return column ? (row) => column.get(row) as T : () => undefined;
   }
+  const rows = queries as Record<string, Record<string, T> | undefined>[];
+  const [first, second] = path;
+  if (path.length === 1) return (row) => rows[row]?.[first] as T;
+  if (path.length === 2) return (row) => rows[row]?.[first]?.[second];
   return (row) => {
     let value: unknown = queries[row];
     for (const key of path) value = (value as Record<string, unknown> | undefined)?.[key];
@@ -136,10 +156,10 @@ export function fieldReader<T = unknown>(
   };
 }
 
-/** Reads the JSON of the entry in a row. */
-export function jsonReader(entries: readonly object[]): (row: number) => string {
+/** Writes the JSON of the entry in a row. */
+export function jsonWriter(entries: readonly object[], out: JsonBytes): (row: number) => void {
   const root = columnsOf(entries);
-  return (row) => (root ? root.json(row) : JSON.stringify(entries[row]));
+  return (row) => (root ? root.write(row, out) : out.text(JSON.stringify(entries[row])));
 }
 
 /** The first row that passes the test, or -1. */

@@ -33,8 +33,12 @@ export interface QueryInput {
 
 /** Converts each value that is given. */
 function mapGiven(inputs: object, convert: (value: never, name: string) => unknown): object {
-  const given = Object.entries(inputs).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(given.map(([name, value]) => [name, convert(value as never, name)]));
+  const converted: Record<string, unknown> = {};
+  for (const name in inputs) {
+    const value = inputs[name as never];
+    if (value !== undefined) converted[name] = convert(value, name);
+  }
+  return converted;
 }
 
 const toBrackets = (inputs: object) =>
@@ -81,8 +85,7 @@ export const RESERVED_KEYS = new Map<string, (value: never) => unknown>([
 ]);
 
 /** The stored form of one key of a query: what is not finite becomes null. */
-export const toStored = (name: string, value: unknown): unknown =>
-  (RESERVED_KEYS.get(name) ?? toBracket)(value as never);
+const toStored = (name: string, value: unknown): unknown => (RESERVED_KEYS.get(name) ?? toBracket)(value as never);
 
 /** The stored form, not yet judged. */
 export function toQuery(input: QueryInput, position: number): Query {

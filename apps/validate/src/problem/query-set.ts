@@ -144,8 +144,8 @@ async function readQueries(reader: QueryReader, sources: Sources, indices: numbe
   // In rising order, or a compressed file would be inflated once for each.
   for (const index of indices.toSorted((a, b) => a - b)) {
     const range: Range = [index, index + 1];
-    const [query] = await reader.queriesOf(await readBatch(withoutFrames(sources), range), range);
-    queries.set(index, query);
+    const batch = await readBatch(withoutFrames(sources), range);
+    queries.set(index, (await reader.queriesOf(batch, range)).at(0));
   }
   return indices.map((index) => queries.get(index) as Query);
 }

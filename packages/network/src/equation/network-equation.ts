@@ -120,8 +120,10 @@ export abstract class NetworkEquation<Loads = unknown> extends Equation<Loads> {
     const { supplies } = this.rightSide;
     const net = memory.shared(NET);
     const one = memory.keep(ONE, () => memory.workspace.uniform(1));
-    let sizes = exact.throughNodes(memory.count, zero, w, zero, network.sink, one, net).exposure;
-    for (const supply of supplies) sizes += exact.throughNodes(memory.count, net, w, supply, zero, one, net).exposure;
+    let sizes = exact.throughNodes(memory.count, zero, w, supplies[0] ?? zero, network.sink, one, net).exposure;
+    for (let i = 1; i < supplies.length; i++) {
+      sizes += exact.throughNodes(memory.count, net, w, supplies[i], zero, one, net).exposure;
+    }
     if (this.addedTerms.length > 0) {
       sizes +=
         2 * exact.sum(this.#subtractTerms(w, net, memory.clear(memory.shared(SIZE)), this.rightSide), memory.count);

@@ -31,16 +31,20 @@ export function allowedRange(problem: Problem): Extremes {
 
 /** How far u leaves the range that the maximum principle allows, in u's units; 0 when it stays inside. */
 export function maximumPrincipleExcess(problem: Problem, u: Field): number {
-  return excessOver(allowedRange(problem), problem, u);
+  return excessOver(allowedRange(problem), rangeOver(problem, "prediction", u));
 }
 
-/** The same with its rounding; undefined for an equation that has no such principle. */
-export function maximumPrinciple(problem: Problem, u: Field): Bracket | undefined {
+/** The same with its rounding; undefined for an equation that has no such principle. `range` is u's, if it is known. */
+export function maximumPrinciple(problem: Problem, u: Field, range?: Extremes): Bracket | undefined {
   const allowed = equationOf(problem).allowedRange();
-  return allowed && around(excessOver({ min: allowed.least, max: allowed.most }, problem, u), 0, 0);
+  if (!allowed) return undefined;
+  return around(
+    excessOver({ min: allowed.least, max: allowed.most }, range ?? rangeOver(problem, "prediction", u)),
+    0,
+    0,
+  );
 }
 
-function excessOver(allowed: Extremes, problem: Problem, u: Field): number {
-  const found = rangeOver(problem, "prediction", u);
+function excessOver(allowed: Extremes, found: Extremes): number {
   return Math.max(0, allowed.min - found.min, found.max - allowed.max);
 }

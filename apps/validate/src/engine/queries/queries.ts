@@ -47,6 +47,12 @@ export interface Query {
   rollout?: Rollout;
 }
 
+/** Each query is made when it is asked for. A batch of them all would outlive the young generation of the heap. */
+export interface QueryList {
+  length: number;
+  at(row: number): Query;
+}
+
 export interface Rollout {
   /** The time up to each frame from the one before. */
   steps: number[];

@@ -4,7 +4,7 @@ import { cellCount, type Field, isLoad, loadsOf, type Problem, type Value, volum
 import type { Range } from "../../numbers.js";
 import type { Domain, Spec } from "../domains/domain.js";
 import { fieldOf, valueIn } from "./fields.js";
-import type { Batch, Plan, Query, Rollout } from "./queries.js";
+import type { Batch, Plan, Query, QueryList, Rollout } from "./queries.js";
 import { compileTemplate } from "./template.js";
 
 /** A rollout's frames are read this many cells at a time. */
@@ -67,18 +67,18 @@ export class QueryReader {
   }
 
   /** Splits a batch into its queries without copying, and runs the model on them if there is one. */
-  async queriesOf(batch: Batch, [start, end]: Range): Promise<Query[]> {
+  async queriesOf(batch: Batch, [start, end]: Range): Promise<QueryList> {
     const { shape, varying, steps, model } = this.#plan;
-    const queries: Query[] = [];
-    for (let row = 0; row < end - start; row++) {
+    const length = end - start;
+    const at = (row: number): Query => {
       const lookUp = (name: string) => sampleAt(batch[name], varying[name], row);
-      queries.push(steps ? this.#rolloutAt(start + row, row, batch, lookUp) : this.#query(start + row, lookUp));
-    }
-    if (!model || !this.#parts.predict) return queries;
+      return steps ? this.#rolloutAt(start + row, row, batch, lookUp) : this.#query(start + row, lookUp);
+    };
+    if (!model || !this.#parts.predict) return { length, at };
 
-    const inputs = queries.map(({ spec }) => fieldOf((spec[model.input] ?? 1) as Value, shape));
-    for (const [row, prediction] of (await this.#parts.predict(inputs)).entries()) queries[row].prediction = prediction;
-    return queries;
+    const inputs = Array.from({ length }, (_, row) => fieldOf((at(row).spec[model.input] ?? 1) as Value, shape));
+    const predictions = await this.#parts.predict(inputs);
+    return { length, at: (row) => ({ ...at(row), prediction: predictions[row] }) };
   }
 
   #query(index: number, lookUp: (name: string) => Value): Query {

@@ -48,7 +48,7 @@ export function bounder(setting: Setting): Bounder {
     if (task.frames) judged.frames = frames;
     if (pointwise && frames.length > 0) {
       const n = frames.reduce((hottest, _, n) => (surveys[n].peak > surveys[hottest].peak ? n : hottest), 0);
-      const place = domain.locate(trajectory.problem, trajectory.first.spec, surveys[n].peakAt);
+      const place = domain.locate(trajectory.problem, trajectory.first.spec, surveys[n].peakAt as number);
       Object.assign(judged, {
         max,
         peak,

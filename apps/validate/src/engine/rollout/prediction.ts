@@ -3,12 +3,15 @@ import type { RolloutEnclosure, RolloutOptions } from "@rb/energy-bound";
 import type { Field } from "@rb/network";
 import type { FrameInput } from "@rb/trust-check";
 import type { Query } from "../queries/queries.js";
-import { causeOf, OUT_OF_SCALE, type Survey, surveyOf } from "../tasks/survey.js";
+import { causeOf, OUT_OF_SCALE, peakPosition, type Survey, surveyOf } from "../tasks/survey.js";
 import type { Trajectory } from "./trajectory.js";
+
+/** `peakAt` is there if the peak was asked for. */
+type FrameSurvey = Survey & { peakAt?: number };
 
 export interface Predicted extends RolloutEnclosure {
   /** What each frame says of itself. */
-  surveys: Survey[];
+  surveys: FrameSurvey[];
   /** Why the frames end early, if they do. */
   failed?: string;
 }
@@ -23,11 +26,12 @@ export async function enclosePrediction(trajectory: Trajectory, asked: RolloutOp
   const failed = failureAtStart(trajectory);
   if (failed) return { frames: [], surveys: [], converged: false, steps: 0, growth: 1, failed };
   const options = { ...asked, outputs: trajectory.first.outputs };
-  const surveys: Survey[] = [];
+  const surveys: FrameSurvey[] = [];
   const causes: string[] = [];
   const pick = (frame: Query, n: number): Field => {
     const prediction = frame.prediction as Field;
     surveys[n] ??= surveyOf(prediction, trajectory.volumes);
+    if (asked.peak) surveys[n].peakAt ??= peakPosition(prediction, trajectory.volumes, surveys[n]);
     if (surveys[n].suspect >= 0) causes[n] = causeOf(trajectory.plan, prediction, surveys[n].suspect);
     return prediction;
   };

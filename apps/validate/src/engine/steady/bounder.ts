@@ -6,6 +6,7 @@ import {
   encloseError,
   energyErrorBound,
   hasClassicalBound,
+  hasEnergy,
   residualScore,
 } from "@rb/energy-bound";
 import type { Field, Problem } from "@rb/network";
@@ -15,7 +16,7 @@ import { fieldOf } from "../queries/fields.js";
 import type { Query } from "../queries/queries.js";
 import type { Outcome, Setting } from "../tasks/bounds.js";
 import { goalOf } from "../tasks/goal.js";
-import { failureOf, type Survey, surveyOf } from "../tasks/survey.js";
+import { failureOf, peakPosition, type Survey, surveyOf } from "../tasks/survey.js";
 import { physicsOf } from "../verdict/built-in.js";
 import { flatWouldPass, offsetOf, refuseOffset } from "../verdict/flattery.js";
 import { compareWithLabel } from "./labels.js";
@@ -37,7 +38,8 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
     const [problem, prediction] = [query.problem(), query.prediction as Field];
     const offset = task.mayHaveOffset ? offsetOf(problem) : 0;
     if (demands.unnamedLimit) refuseOffset(offset);
-    const survey = surveyOf(prediction, query.volumes(problem));
+    const volumes = query.volumes(problem);
+    const survey = surveyOf(prediction, volumes);
     const failed = failureOf(plan, problem, prediction, survey);
     if (failed) {
       const unknown = correction ? fieldOf(Number.NaN, plan.shape) : undefined;
@@ -45,7 +47,8 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
     }
 
     const classical = (task.part !== "essentials" || calibration) && classicalOf(problem, prediction);
-    if (task.part === "asides") return { query: { index, classical, ...physicsOf(problem, prediction) }, offset };
+    if (task.part === "asides")
+      return { query: { index, classical, ...physicsOf(problem, prediction, survey) }, offset };
     // The score is the classical relative bound where there is one.
     const calibrated = calibration?.bound(
       classical ? { name: "classical-relative", value: classical.relative } : residualScore(problem, prediction),
@@ -57,7 +60,7 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
       demands.unnamedLimit && flatWouldPass(limits["relative-l2"], problem, plan.shape, survey, enclosure.l2);
 
     const { energy, l2, relativeL2, mean, converged, steps } = enclosure;
-    const physics = wantsPhysics ? physicsOf(problem, prediction) : undefined;
+    const physics = wantsPhysics ? physicsOf(problem, prediction, survey) : undefined;
     const judged: QueryInput = {
       index,
       classical,
@@ -75,11 +78,11 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
     };
     if (pointwise) {
       Object.assign(judged, extremesOf(enclosure, survey));
-      judged.peakAt = domain.locate(problem, query.spec, survey.peakAt);
+      judged.peakAt = domain.locate(problem, query.spec, peakPosition(prediction, volumes, survey));
     }
     if ("energy" in limits) judged.heldError = heldErrorOf(query, problem, enclosure, survey);
     if (task.continuum) judged.continuum = continuumOf(problem, prediction, task.continuum);
-    const fields = correction ? fieldsOf(enclosure, task, judged) : undefined;
+    const fields = correction ? fieldsOf(problem, enclosure, task, judged) : undefined;
 
     // What our own checks throw, such as a NaN label, ends the run. A failure of the user's is a failed check.
     if (truth) compareWithLabel(query, problem, demands.limits, judged);
@@ -109,11 +112,11 @@ function heldErrorOf({ spec }: Query, problem: Problem, { heldError }: Enclosure
 }
 
 /** The fields that were asked for. Their bounds go on the query. */
-function fieldsOf(enclosure: Enclosure, task: Setting["task"], judged: QueryInput): Partial<Outcome> {
+function fieldsOf(problem: Problem, enclosure: Enclosure, task: Setting["task"], judged: QueryInput): Partial<Outcome> {
   const corrected = task.corrected ? enclosure.corrected : undefined;
   const errorMap = task.errorMap ? enclosure.errorMap : undefined;
   if (corrected) {
-    judged.correctedEnergy = { lower: 0, upper: corrected.energy };
+    if (hasEnergy(problem)) judged.correctedEnergy = { lower: 0, upper: corrected.energy };
     judged.correctedL2 = { lower: 0, upper: corrected.l2 };
     judged.correctedMax = { lower: 0, upper: corrected.max };
   }

@@ -1,6 +1,6 @@
 // What the prediction says of itself, before any bracket.
 import { encloseError } from "@rb/energy-bound";
-import { cellOf, type Field, type Problem } from "@rb/network";
+import { cellOf, type Field, type Outline, outlineOf, type Problem } from "@rb/network";
 import { shownCell } from "../queries/blame.js";
 import { fieldOf } from "../queries/fields.js";
 import type { Plan } from "../queries/queries.js";
@@ -10,48 +10,22 @@ const NO_DATA = 0.999999e30;
 /** A value this many times the solution's largest is no attempt at it. */
 export const OUT_OF_SCALE = 1e6;
 
-/** Over the active nodes, by volume, in plain floating point. */
-export interface Survey {
-  mean: number;
-  /** The L2 norms of the prediction, and of what is left of it without its mean. */
-  norm: number;
-  variation: number;
-  peak: number;
-  peakAt: number;
+export interface Survey extends Outline {
   /** The first position of a value that is not finite or stands for no data, or -1. */
   suspect: number;
 }
 
-export function surveyOf({ data }: Field, volumes: Field["data"]): Survey {
-  let first = 0;
-  while (first < data.length - 1 && !(volumes[first] > 0)) first++;
-  // Sums about one of the values keep their digits under any offset.
-  const level = data[first];
-  let volume = 0;
-  let sum = 0;
-  let square = 0;
-  let least = level;
-  let peak = level;
-  let peakAt = first;
-  for (let i = first; i < data.length; i++) {
-    const weight = volumes[i];
-    if (weight === 0) continue;
-    const value = data[i];
-    if (value < least) least = value;
-    if (value > peak) {
-      peak = value;
-      peakAt = i;
-    }
-    const rise = value - level;
-    volume += weight;
-    sum += weight * rise;
-    square += weight * rise * rise;
-  }
-  const mean = level + sum / volume;
-  const variation = Math.sqrt(Math.max(square - (sum * sum) / volume, 0));
-  const isSound = Number.isFinite(sum) && -NO_DATA < least && peak < NO_DATA;
-  const suspect = isSound ? -1 : suspectIn(data, volumes);
-  return { mean, norm: Math.hypot(variation, mean * Math.sqrt(volume)), variation, peak, peakAt, suspect };
+export function surveyOf(field: Field, volumes: Field["data"]): Survey {
+  const { mean, norm, variation, least, peak } = outlineOf(field, volumes);
+  const isSound = Number.isFinite(mean) && -NO_DATA < least && peak < NO_DATA;
+  return { mean, norm, variation, least, peak, suspect: isSound ? -1 : suspectIn(field.data, volumes) };
+}
+
+/** The first active position that holds the peak. */
+export function peakPosition({ data }: Field, volumes: Field["data"], { peak }: Survey): number {
+  let at = data.indexOf(peak);
+  while (at >= 0 && !(volumes[at] > 0)) at = data.indexOf(peak, at + 1);
+  return at;
 }
 
 function suspectIn(data: Field["data"], volumes: Field["data"]): number {

@@ -1,7 +1,7 @@
 import type { Plugin } from "@rb/trust-check";
 import type { Domain } from "../domains/domain.js";
 import { blamed } from "../queries/blame.js";
-import type { Plan, Query } from "../queries/queries.js";
+import type { Plan, QueryList } from "../queries/queries.js";
 import { type Bounds, type BoundsTask, boundsCollector, type FrameSinks } from "./bounds.js";
 import { regimeOf } from "./regimes.js";
 import type { Sample } from "./sample.js";
@@ -22,7 +22,7 @@ export async function prepareTask(
   domain: Domain,
   plugins: Plugin<Sample>[],
   frameSinks: FrameSinks,
-): Promise<(queries: Query[]) => Promise<Bounds | Scores>> {
+): Promise<(queries: QueryList) => Promise<Bounds | Scores>> {
   const regime = await regimeOf(plan);
   const collect =
     task.kind === "bounds"
@@ -31,11 +31,12 @@ export async function prepareTask(
   return async (queries) => {
     const collector = collect(queries.length);
     for (let row = 0; row < queries.length; row++) {
+      const query = queries.at(row);
       try {
-        const reading = collector.add(queries[row], row);
+        const reading = collector.add(query, row);
         if (reading) await reading;
       } catch (error) {
-        throw blamed(plan, error, queries[row].index);
+        throw blamed(plan, error, query.index);
       }
     }
     return collector.result();

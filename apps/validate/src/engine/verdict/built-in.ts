@@ -1,5 +1,5 @@
 // The checks that every card of a problem has, beside those on the error.
-import { type Field, flowBalance, maximumPrinciple, type Problem } from "@rb/network";
+import { type Field, flowBalance, maximumPrinciple, type Outline, type Problem } from "@rb/network";
 import {
   type Card,
   fieldReader,
@@ -45,8 +45,11 @@ const labelError = onQuantity("label-error", {
 
 export const BUILT_IN_LIMITS = [...PHYSICS, labelError].flatMap(({ limits = [] }) => limits);
 
-export function physicsOf(problem: Problem, prediction: Field): QueryInput {
-  return { flowBalance: flowBalance(problem, prediction), maximumPrinciple: maximumPrinciple(problem, prediction) };
+export function physicsOf(problem: Problem, prediction: Field, { least, peak }: Outline): QueryInput {
+  return {
+    flowBalance: flowBalance(problem, prediction),
+    maximumPrinciple: maximumPrinciple(problem, prediction, { min: least, max: peak }),
+  };
 }
 
 /** A limit that no query can be held against would leave the card open, with no word of why. */
