@@ -1,6 +1,6 @@
 import { fstatSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Destination, destinationOf, NpyWriter, realPath, WholeFile } from "@rb/field-io";
+import { type Destination, destinationOf, type NpyPlace, NpyWriter, realPath, WholeFile } from "@rb/field-io";
 import { BadInputError, within } from "./bad-input.js";
 import { flagOf } from "./options.js";
 import { REPORTS } from "./report-formats.js";
@@ -40,6 +40,7 @@ export class Outputs {
   readonly #refuseClash: (output: Output) => void;
   readonly #files = new Map<OutputName, WholeFile>();
   readonly #used = new Set<WholeFile>();
+  readonly #scratch: WholeFile[] = [];
   readonly #arrays: NpyWriter[] = [];
   /** What is sent to a stream cannot be taken back, so it waits until the files have their content. */
   readonly #streamed: (() => void)[] = [];
@@ -102,6 +103,13 @@ export class Outputs {
     return file;
   }
 
+  /** A file with no name, beside this path, which lasts until the outputs are complete. */
+  scratch(path: string): NpyPlace {
+    const file = new WholeFile(`${path}.frames`);
+    this.#scratch.push(file);
+    return { path, descriptor: file.descriptor as number, start: 0 };
+  }
+
   #open(): void {
     for (const output of this.#outputs) this.#refuseClash(output);
     for (const { name, path, destination } of this.#outputs) {
@@ -131,7 +139,7 @@ export class Outputs {
   }
 
   #abort(): void {
-    for (const file of [...this.#files.values(), ...this.#used]) file.abort();
+    for (const file of [...this.#files.values(), ...this.#used, ...this.#scratch]) file.abort();
   }
 }
 

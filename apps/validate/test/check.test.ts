@@ -95,6 +95,11 @@ test("corrected fields and error maps are as close as the card says", async () =
   });
 });
 
+test("a problem with no energy norm has no bound on the corrected field's energy", async () => {
+  const [query] = (await validate({ k, velocity: [1, 0], prediction: exact }, { corrected: true })).queries;
+  expect(Object.keys(query).filter((key) => key.startsWith("corrected"))).toEqual(["correctedL2", "correctedMax"]);
+});
+
 test("flow balance and the maximum principle inform, and decide only under a limit", async () => {
   const problem = {
     k,

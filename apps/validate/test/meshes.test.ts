@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync } from "node:fs";
 import { encloseError } from "@rb/energy-bound";
 import { createMeshProblem } from "@rb/fe-operators";
 import { readArray, readMesh } from "@rb/field-io";
@@ -51,6 +51,28 @@ test("each query may have its own mesh, and then has its own .vtu", async () => 
   expect(refusal("check designs.yaml --corrected one.npy")).toMatch(/query 1 has another number of nodes.*\*\.vtu/);
   expect(refusal("check designs.yaml --corrected prediction_*.vtu")).toContain("also an input");
   expect(["one.vtu", "one.npy"].filter((name) => existsSync(path(name)))).toEqual([]);
+});
+
+test("rollouts on meshes of their own go to .vtu files from any thread, frame by frame", async () => {
+  const { json, path, write } = workspace("plate/designs");
+  const meshes = await Promise.all([0, 1].map((i) => readMesh(path(`mesh_${i}.msh`))));
+  for (let query = 0; query < 24; query++) {
+    copyFileSync(path(`mesh_${query % 2}.msh`), path(`own_${query}.msh`));
+    write(
+      `u_${query}.npy`,
+      field([3, meshes[query % 2].points.shape[0]], () => query),
+    );
+  }
+  // An insulated body warms by 1 in each frame.
+  const time = { step: 1, scheme: "implicit-euler" };
+  const keys = { k: 1, source: 1, capacity: 1, boundary: { others: { inflow: 0 } }, time, initial: "first-frame" };
+  write("own.json", { mesh: "own_*.msh", ...keys, prediction: "u_*.npy" });
+  json("check own.json --threads 2 --tolerance 1e-4 --corrected better_*.vtu");
+  for (let query = 0; query < 24; query++) {
+    const { data } = await readArray(path(`better_${query}.vtu:corrected_frame${query % 3}`));
+    expect(data.length).toBe(meshes[query % 2].points.shape[0]);
+    expect(Math.max(...data.map((value) => Math.abs(value - query - (query % 3))))).toBeLessThan(1e-3);
+  }
 });
 
 test("arrays by row or by column, with values by query on elements, nodes and groups", async () => {

@@ -1,6 +1,6 @@
 import { readArray } from "@rb/field-io";
 import { verifyCard } from "@rb/trust-check";
-import { calibrate, check, compare, validate } from "@rb/validate";
+import { calibrate, check, compare, validate, verify } from "@rb/validate";
 import { expect, test } from "vitest";
 import { field, stack, workspace } from "./workspace.js";
 
@@ -99,4 +99,54 @@ test("a rollout is not trusted past the frame that breaks a limit on the error a
   const card = await validate(problem, { limit: "label-error=5%", frames: true });
   expect([card.decision, card.trustedUntil, card.queries[0].trustedUntil]).toEqual(["REJECT", 1, 1]);
   expect(verifyCard(card)).toEqual([]);
+});
+
+const level = {
+  name: "level",
+  limits: ["first-cell"],
+  measure: ({ prediction }) => ({ firstCell: prediction.data[0] }),
+  check: (card, { limitCheck }) =>
+    limitCheck(card, { name: "level", quantity: "firstCell", limit: card.limits["first-cell"] }),
+};
+
+test.each([
+  [{ max: 1e-6, "first-cell": 2.5 }, 1],
+  [{ "first-cell": 3.5 }, 2],
+  [{ "first-cell": 4 }, 3],
+  [{ max: 1e-6, "first-cell": 0 }, 0],
+])("under a plug-in's limit, as in %j, a rollout is trusted until %d", async (limits, until) => {
+  const { write, folder } = workspace();
+  write("u.npy", stack(...rising(1)));
+  const card = await validate({ ...HEATED, limits, prediction: `${folder}/u.npy` }, { plugin: level });
+  expect([card.trustedUntil, card.queries[0].trustedUntil]).toEqual([until, until]);
+  expect((await verify(card)).faults).toEqual([]);
+  expect((await verify(card, { plugin: level })).faults).toEqual([]);
+});
+
+test("a rollout that diverges is not trusted past an earlier frame that breaks a plug-in's or a label's limit", async () => {
+  const problem = {
+    ...HEATED,
+    prediction: stack(
+      ...rising(1).with(
+        3,
+        field(SHAPE, () => Number.NaN),
+      ),
+    ),
+  };
+  const until = async (options) => (await validate(problem, options)).trustedUntil;
+  expect(await until({ plugin: level })).toBe(2);
+  expect(await until({ plugin: level, limit: "first-cell=2.5" })).toBe(1);
+  expect(await until({ truth: stack(...rising(1).with(2, field(SHAPE))), limit: "label-error=5%" })).toBe(1);
+});
+
+test.each(["xty", "ytx", "xyt"])("corrected frames that are stored as %s are the same in a file", async (axes) => {
+  const { write, path, folder } = workspace();
+  write(
+    "u.npy",
+    field([3, 4, 5, 3], (at) => 2 + Math.sin(at)),
+  );
+  const problem = { ...HEATED, prediction: { from: "u.npy", axes } };
+  await check(problem, { base: folder, queries: "1:", errorMap: path("e.npy") });
+  const { errorMap } = await check(problem, { base: folder, queries: "1:", errorMap: true });
+  expect(await readArray(path("e.npy"))).toMatchObject(errorMap);
 });

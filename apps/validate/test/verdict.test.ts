@@ -126,6 +126,7 @@ test("a calibration is tied to the problem's constants and to its surrogate", as
   await expect(use({ source: 1, boundary: { others: { value: 1 } } })).rejects.toThrow("boundary.x-.value 0, not 1");
   await expect(use({ source: 1, boundary: { "y+": { inflow: 0 }, others: { value: 0 } } })).rejects.toThrow("y+");
   await expect(use({ surrogate: "fno-2" })).rejects.toThrow('surrogate "fno-1", not "fno-2"');
+  await expect(check({ k, prediction: exact }, { calibration })).rejects.toThrow(/"fno-1".*--surrogate/);
   expect((await use({ source: field(k.shape), boundary: { others: { value: 0 } } })).count).toBe(20);
 });
 

@@ -8,7 +8,7 @@ import { type Result, resultOf } from "../engine/result.js";
 import { judge } from "../engine/verdict/judge.js";
 import { exhibitsFor } from "../engine/verdict/second-look.js";
 import { withEvaluation } from "../evaluation/with-evaluation.js";
-import { openFieldOutputs } from "../field-outputs.js";
+import { openFieldOutputs } from "../fields/outputs.js";
 import { hintsFor } from "../hints.js";
 import { CHANGES_CARD, type CheckOptions } from "../options.js";
 import { Outputs } from "../outputs.js";

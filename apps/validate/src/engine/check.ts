@@ -9,7 +9,7 @@ import { coverageInput } from "./calibration/coverage.js";
 import { describeProblem, describeSubject, notesOn } from "./queries/description.js";
 import { mayHaveOffset, type ProblemKeys } from "./queries/keys.js";
 import type { Queries } from "./queries/queries.js";
-import type { BoundsTask } from "./tasks/bounds.js";
+import type { BoundsTask, FieldName } from "./tasks/bounds.js";
 import type { Evaluate } from "./tasks/task.js";
 import { BUILT_IN_LIMITS, refuseInapplicable } from "./verdict/built-in.js";
 import { type DemandOptions, readDemands } from "./verdict/demands.js";
@@ -92,7 +92,7 @@ function requireClaimOnLabels(limits: Record<string, number>, calibration?: Name
 }
 
 /** Takes the fields of one query, which `row` counts from the first of the range. Those streamed are missing. */
-export type FieldSink = (name: "corrected" | "errorMap", row: number, field?: Field) => void;
+export type FieldSink = (name: FieldName, row: number, field?: Field) => void;
 
 export interface Evidence {
   input: CardInput;

@@ -2,7 +2,7 @@ import { domainOf } from "../engine/domains/index.js";
 import type { Batch, Plan } from "../engine/queries/queries.js";
 import type { QueryReader } from "../engine/queries/reader.js";
 import { prepareTask, type ResultOf, type Task } from "../engine/tasks/task.js";
-import { type FrameStreams, frameSinksOf } from "../frame-streams.js";
+import { type FrameStreams, frameSinksOf } from "../fields/streams.js";
 import type { Range } from "../numbers.js";
 import { loadPlugins, type PluginSource } from "../plugins.js";
 import { readBatch, type Sources, withoutFrames } from "../problem/batches.js";

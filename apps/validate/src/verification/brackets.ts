@@ -106,6 +106,9 @@ export class BracketComparison {
           if (standing === "refuted") this.#refute(query, place, endsOf(claim), endsOf(computed));
         }
         this.#walk(query, claim, computed, `${place}.`, open);
+      } else if (key === "trustedUntil" && computed === undefined) {
+        // Its only limits may be those of a plug-in that was not run.
+        this.uncomputed.add(place);
       } else if (key === "trustedUntil" ? !((claim as number) <= (computed as number)) : !isNear(claim, computed)) {
         this.#refute(query, place, claim, computed);
       }

@@ -60,6 +60,15 @@ export function contextOf(
 
 export function refuseOtherContext({ name, map }: NamedCalibration, context: Context): void {
   within(name, () => map.assertContext(context));
+  const { surrogate, model } = map.context;
+  // Only a model's hash can show that predictions with no name are of the surrogate that was named.
+  const isSameModel = model !== undefined && model === context.model;
+  if (surrogate && "surrogate" in context && context.surrogate === undefined && !isSameModel) {
+    throw new BadInputError(
+      `${name} was made for the surrogate ${JSON.stringify(surrogate)}, and holds for no other. ` +
+        "If it made these predictions, say so with --surrogate NAME.",
+    );
+  }
   // Those of the first release name no domain, and knew no other.
   const isFirstRelease = map.context.grid !== undefined && map.context.domain === undefined;
   if (isFirstRelease && context.domain && (context.domain !== "grid" || context.time !== "none")) {

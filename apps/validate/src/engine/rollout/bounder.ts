@@ -1,5 +1,4 @@
-import type { Field } from "@rb/network";
-import { type Bracket, measureSample, type QueryInput, rolloutOf } from "@rb/trust-check";
+import { type QueryInput, rolloutOf } from "@rb/trust-check";
 import { BadInputError } from "../../bad-input.js";
 import { calibrator } from "../calibration/context.js";
 import { fieldOf } from "../queries/fields.js";
@@ -8,6 +7,7 @@ import { goalOf } from "../tasks/goal.js";
 import { isFlatEnough, mayBeFlat, offsetOf, refuseOffset } from "../verdict/flattery.js";
 import { Corrections } from "./corrections.js";
 import { compareWithLabels, residualOf } from "./labels.js";
+import { measureFrames } from "./plugins.js";
 import { cardFrames, enclosePrediction, failureAtStart, type Predicted } from "./prediction.js";
 import { Trajectory } from "./trajectory.js";
 
@@ -57,12 +57,12 @@ export function bounder(setting: Setting): Bounder {
     }
     const outcome: Outcome = { query: judged, spare: task.spare ? { max, peak } : undefined, offset };
     corrections?.finish(frames.length, outcome);
-    if (failed) return outcome;
-
-    judged.mean = frames[frames.length - 1].mean;
-    if (demands.unnamedLimit) outcome.flat = await flatWouldPass(trajectory, found, goal.limits["relative-l2"]);
+    if (!failed) {
+      judged.mean = frames[frames.length - 1].mean;
+      if (demands.unnamedLimit) outcome.flat = await flatWouldPass(trajectory, found, goal.limits["relative-l2"]);
+    }
     if (task.labelled) await compareWithLabels(trajectory, frames, demands.limits, judged);
-    if (plugins.length > 0) await measureFrames(trajectory, found, plugins, judged);
+    if (plugins.length > 0) await measureFrames(trajectory, found, setting, judged);
     return outcome;
   };
 }
@@ -85,35 +85,4 @@ async function flatWouldPass(trajectory: Trajectory, { frames, surveys }: Predic
   });
   const error = flat.frames.reduce((most, { relativeL2 }) => Math.max(most, relativeL2.upper), 0);
   return isFlatEnough(limit, levels[0], error);
-}
-
-/** A plug-in measures each frame. The rollout's bracket holds them all, so a limit from either side is safe. */
-async function measureFrames(
-  trajectory: Trajectory,
-  { frames }: Predicted,
-  plugins: Setting["plugins"],
-  judged: QueryInput,
-): Promise<void> {
-  const hulls = new Map<string, { lower: number; upper: number }>();
-  for await (const [frame, n] of trajectory.frames()) {
-    const { l2, relativeL2, max, mean, peak } = frames[n];
-    const { index, prediction, truth } = frame;
-    const measured = { ...judged };
-    for (const plugin of plugins) {
-      const brackets = structuredClone({ energy: { lower: 0, upper: Infinity }, l2, relativeL2, max, mean, peak });
-      const problem = trajectory.problemAt(frame);
-      measureSample(plugin, { index, problem, prediction: prediction as Field, truth, brackets }, measured);
-    }
-    if (measured.failures) judged.failures = measured.failures;
-    for (const [name, value] of Object.entries(measured)) {
-      if (value === judged[name]) continue;
-      const { lower, upper } = value as Bracket;
-      const hull = hulls.get(name) ?? { lower: Infinity, upper: -Infinity };
-      hulls.set(name, {
-        lower: Math.min(hull.lower, lower ?? -Infinity),
-        upper: Math.max(hull.upper, upper ?? Infinity),
-      });
-    }
-  }
-  Object.assign(judged, Object.fromEntries(hulls));
 }

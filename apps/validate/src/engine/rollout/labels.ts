@@ -5,6 +5,7 @@ import type { Query } from "../queries/queries.js";
 import type { Score } from "../tasks/scores.js";
 import { surveyOf } from "../tasks/survey.js";
 import { breachOf } from "../verdict/label-checks.js";
+import { trustBefore } from "./prediction.js";
 import type { Trajectory } from "./trajectory.js";
 
 /** Labels within this share of the prediction's error, or of a relative error of 1 %, count as exact. */
@@ -28,9 +29,9 @@ export async function residualOf(trajectory: Trajectory): Promise<Score["residua
   return { name: "rollout-estimate", value };
 }
 
-async function errorsOf(trajectory: Trajectory, pick = predictionOf): Promise<Errors[]> {
+async function errorsOf(trajectory: Trajectory, pick = predictionOf, count?: number): Promise<Errors[]> {
   const errors: Errors[] = [];
-  for await (const [frame] of trajectory.frames())
+  for await (const [frame] of trajectory.frames(count))
     errors.push(errorAgainst(trajectory.problem, pick(frame), truthOf(frame)));
   return errors;
 }
@@ -72,13 +73,13 @@ export async function compareWithLabels(
   limits: Record<string, number>,
   judged: QueryInput,
 ): Promise<void> {
-  const errors = await errorsOf(trajectory);
-  judged.labelError = largestOf(errors, ({ relativeL2 }) => relativeL2);
+  const errors = await errorsOf(trajectory, predictionOf, frames.length);
   if ("label-error" in limits) {
     const over = errors.findIndex(({ relativeL2 }) => !(relativeL2 <= limits["label-error"]));
-    const until = frames[(over < 0 ? frames.length : over) - 1]?.time ?? 0;
-    judged.trustedUntil = Math.min(until, (judged.trustedUntil as number | undefined) ?? until);
+    trustBefore(judged, frames, over);
   }
+  if (judged.failed) return;
+  judged.labelError = largestOf(errors, ({ relativeL2 }) => relativeL2);
   if (judged.trustedUntil !== frames.at(-1)?.time) return;
   const byLabel: Record<string, unknown>[] = errors.map((error) => ({ ...error }));
   for await (const [frame, n] of trajectory.frames("peak" in limits ? trajectory.length : 0)) {

@@ -1,7 +1,7 @@
 // The brackets of a predicted rollout, up to the frame at which it diverges.
 import type { RolloutEnclosure, RolloutOptions } from "@rb/energy-bound";
 import type { Field } from "@rb/network";
-import type { FrameInput } from "@rb/trust-check";
+import type { FrameInput, QueryInput } from "@rb/trust-check";
 import type { Query } from "../queries/queries.js";
 import { causeOf, OUT_OF_SCALE, peakPosition, type Survey, surveyOf } from "../tasks/survey.js";
 import type { Trajectory } from "./trajectory.js";
@@ -56,4 +56,10 @@ export function cardFrames({ frames, surveys }: Predicted): FrameInput[] {
     peak: { ...peak, predicted: surveys[n].peak },
     outputs,
   }));
+}
+
+/** Ends the trust in a rollout before the first frame that is not proven within one more limit. -1 stands for none. */
+export function trustBefore(judged: QueryInput, frames: readonly { time: number }[], unproven: number): void {
+  const until = frames[(unproven < 0 ? frames.length : unproven) - 1]?.time ?? 0;
+  judged.trustedUntil = Math.min(until, judged.trustedUntil ?? until);
 }

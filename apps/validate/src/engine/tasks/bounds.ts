@@ -31,10 +31,13 @@ export interface BoundsTask {
   calibration?: { name: string; record: CalibrationRecord };
 }
 
-/** Each takes one stored frame of one query. A rollout's field that has a sink is left out of its outcome. */
-export type FrameSinks = Partial<
-  Record<"corrected" | "errorMap", (query: number, frame: number, field: Field) => void>
->;
+export type FieldName = "corrected" | "errorMap";
+
+/** Takes one stored frame of one query. */
+export type FrameSink = (query: number, frame: number, field: Field) => void;
+
+/** A rollout's field that has a sink is left out of its outcome. */
+export type FrameSinks = Partial<Record<FieldName, FrameSink>>;
 
 export interface Setting {
   task: BoundsTask;
@@ -69,7 +72,7 @@ export interface Bounds {
   offset: number;
   /** In how many a flat field would. */
   flat: number;
-  fields: Pick<Outcome, "corrected" | "errorMap">[];
+  fields: Pick<Outcome, FieldName>[];
 }
 
 export function boundsCollector(task: BoundsTask, bound: Bounder): (count: number) => Collector<Bounds> {
