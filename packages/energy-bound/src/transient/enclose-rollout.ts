@@ -61,8 +61,8 @@ const OPTIONS = [
 ];
 const MAX_PASSES = 6;
 const MAX_OPENINGS = 5;
-/** The first frame is first found to within this share of its change, to learn what it needs. */
-const ROUGH = 0.2;
+/** Until the first frame has shown its error, that is taken to be this share of its change, or of its size if that is less. */
+const LIKELY_ERROR = 0.005;
 const LEAST_CHANGE = 1e-4;
 
 class Enclosing {
@@ -168,8 +168,9 @@ class Enclosing {
   /** The first frame, again and again until it is fine enough for the frames to come. */
   #open(frame: Frame): FrameEvidence {
     const { equation, norms } = this.#march.course;
-    const change = Math.max(this.#march.changeTo(equation.start), LEAST_CHANGE * norms.ofField(equation.start));
-    let budget = ROUGH * change || Infinity;
+    const [change, own] = [this.#march.changeTo(equation.start), norms.ofField(equation.start)];
+    const error = LIKELY_ERROR * Math.max(Math.min(change, own), LEAST_CHANGE * Math.max(change, own));
+    let budget = this.#budget.of(0, 0, this.#needs.likelySizeFor(error));
     for (let openings = 1, size = Infinity; ; openings++) {
       this.#needs.reset();
       const found = this.#advance(0, frame, budget);

@@ -8,6 +8,7 @@ import type { FrameEvidence } from "./frame.js";
 const DEPTH = 40;
 /** A need is found to within this power of two. */
 const RESOLUTION = 0.2;
+const DEFAULT_TOLERANCE = 0.1;
 
 export interface NeedsOptions extends GoalOptions {
   /** Refine every frame to the tolerance. Otherwise only the largest error over the frames is. */
@@ -29,7 +30,7 @@ export class Needs {
   #largestOfOutputs: number[] = [];
 
   constructor(options: NeedsOptions, outputs: string[]) {
-    const { eachFrame = false, tolerance = 0.1, outputLimits = {} } = options;
+    const { eachFrame = false, tolerance = DEFAULT_TOLERANCE, outputLimits = {} } = options;
     this.#goal = new Goal(options);
     this.#eachFrame = eachFrame;
     this.#tolerance = tolerance;
@@ -87,6 +88,11 @@ export class Needs {
       else high = middle;
     }
     return frame.size * 2 ** low;
+  }
+
+  /** About the same for a frame that has not been seen, if its error has this weighted size. */
+  likelySizeFor(error: number): number {
+    return (error * Math.max(this.#tolerance, DEFAULT_TOLERANCE)) / 2;
   }
 
   /** Only the largest error counts, so a frame may borrow its lower ends. */

@@ -13,10 +13,15 @@ import { Course } from "./certificate/course.js";
 import { BdfStepper } from "./stepping/bdf.js";
 import { EulerStepper } from "./stepping/euler.js";
 import { ImplicitSolver } from "./stepping/implicit-solver.js";
+import { KrylovStepper } from "./stepping/krylov.js";
+import { Solves } from "./stepping/solves.js";
 import type { Stepper } from "./stepping/stepper.js";
 
 /** The cap on a frame's work, in multigrid cycles. */
 export const DEFAULT_MAX_CYCLES = 50_000;
+
+/** An expansion bounds the largest error only by way of the weighted one. Past this loss, its digits run out. */
+const MAX_EXPANSION_LOSS = 1e6;
 
 const STEP_RANGE = { least: 1e-60, most: 1e60 };
 
@@ -60,6 +65,7 @@ export class March {
   readonly #problem: Problem;
   readonly #time: Time;
   readonly #lease: Lease;
+  readonly #solves: Solves;
   readonly #solver: ImplicitSolver;
   /** What is lost in going from the norm that the work is planned in to the weighted one. */
   readonly #loss: number;
@@ -73,7 +79,8 @@ export class March {
     this.#lease = leaseEquation(problem);
     try {
       this.course = Course.on(this.equation);
-      this.#solver = new ImplicitSolver(this.course);
+      this.#solves = new Solves(this.equation);
+      this.#solver = new ImplicitSolver(this.course, this.#solves);
       this.#stepper = this.#newStepper();
       ({ logGrowths: this.logGrowths, loss: this.#loss } = this.#chooseNorm());
     } catch (error) {
@@ -87,7 +94,7 @@ export class March {
   }
 
   get cycles(): number {
-    return this.#solver.cycles;
+    return this.#solves.cycles;
   }
 
   /** The weighted size that the plan goes on from. */
@@ -106,7 +113,7 @@ export class March {
   advance(frame: number, loads: Loads | undefined, budget: number, maxCycles: number): void {
     const hasOtherLoads = loads !== undefined || this.#loads !== undefined;
     if (hasOtherLoads) {
-      this.#solver.release();
+      this.#solves.release();
       this.#lease.load(loads ? this.#problem.withLoads(loads) : this.#problem);
       this.#loads = loads;
     }
@@ -118,7 +125,7 @@ export class March {
   }
 
   close(): void {
-    this.#solver.release();
+    this.#solves.release();
     this.#lease.release();
   }
 
@@ -147,6 +154,9 @@ export class March {
   #newStepper(): Stepper {
     const { scheme, substeps = 1 } = this.#time;
     const [course, solver] = [this.course, this.#solver];
-    return scheme === "exact" ? new BdfStepper(course, solver) : new EulerStepper(course, solver, substeps);
+    if (scheme === "implicit-euler") return new EulerStepper(course, solver, substeps);
+    const losesMax = course.growth.largest < Infinity && course.norms.worstRatio > MAX_EXPANSION_LOSS;
+    if (!course.canExpand || losesMax) return new BdfStepper(course, solver);
+    return new KrylovStepper(course, this.#solves, this.#time.steps, () => this.#loads !== undefined);
   }
 }

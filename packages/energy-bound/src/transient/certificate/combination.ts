@@ -1,7 +1,8 @@
 import type { Address, Vector } from "@rb/kernels";
 import type { Memory } from "@rb/network";
+import { MAX_BASIS } from "./recurrence.js";
 
-const MAX_TERMS = 16;
+const MAX_TERMS = MAX_BASIS + 1;
 const ENTRY_BYTES = 16;
 
 /** A sum of vectors with coefficients, in the layout of assembly/exact/time.ts. Using it empties it. */

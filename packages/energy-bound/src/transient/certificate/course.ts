@@ -3,6 +3,7 @@
 import type { Vector } from "@rb/kernels";
 import { type Equation, InputError, type Proposer, type Slot, TERM_ERROR, type Value } from "@rb/network";
 import type { Radius } from "../../certificate/certificate.js";
+import { Expansion } from "./expansion.js";
 import { FlowDefect } from "./flow-defect.js";
 import { Force } from "./force.js";
 import { afterEulerStep, afterTime, growthRates, type Rates } from "./growth.js";
@@ -38,6 +39,8 @@ export class Course {
   size: Sizes = noSize();
   /** Bounds its total, the sum of C |d|, over the root of the sum of C. So scaled, a weighted size bounds it. */
   total = 0;
+  /** The expansion that w is following, while it holds. */
+  expansion: Expansion | undefined;
   readonly #scratch: Vector;
   readonly #force: Force;
   readonly #defect: PolynomialDefect;
@@ -73,6 +76,11 @@ export class Course {
     return this.norms.radiusOf(this.size);
   }
 
+  /** Whether A is symmetric and positive semidefinite, with no sinks, as an expansion needs. */
+  get canExpand(): boolean {
+    return this.equation.asymmetry === 0 && this.growth.weighted <= 0;
+  }
+
   start(initial: Value): void {
     const { nodes, memory } = this.equation;
     const { least } = memory.workspace.exact.range(nodes.fill("initial", initial, this.field), memory.count);
@@ -80,6 +88,7 @@ export class Course {
     this.size = noSize();
     this.total = 0;
     this.history = 1;
+    this.expansion = undefined;
     this.#force.reset();
     this.#measureForce(this.knots[1]);
   }
@@ -87,10 +96,11 @@ export class Course {
   /** Call it when the loads may have changed. If they have, older knots are of no use, and are forgotten. */
   reload(): void {
     const { knots, norms } = this;
+    this.expansion = undefined;
     this.equation.memory.copy(knots[1].force, knots[0].force);
     this.#measureForce(knots[1]);
     norms.sum.add(1, knots[1].force).add(-1, knots[0].force);
-    if (norms.sizeOfSum().weighted > knots[1].forceDoubt.weighted) this.history = 1;
+    if (norms.sizeOfSum().weighted > knots[1].forceDoubt.weighted || this.history === 0) this.history = 1;
     for (let j = 2; j <= this.history; j++) this.#measureForce(knots[j]);
   }
 
@@ -178,8 +188,27 @@ export class Course {
     this.size = this.norms.sharpened({ weighted: lesser(weighted, total * this.norms.worstRatio), largest });
     this.total = lesser(total, this.size.weighted);
     this.#offered = undefined;
+    this.expansion = undefined;
     this.knots.unshift(this.knots.pop() as Knot);
     this.history = Math.min(this.history + 1, MAX_ORDER + 1);
+  }
+
+  /** Starts an expansion from where w stands. */
+  expand(rate: number): Expansion {
+    if (!this.canExpand) throw new RangeError("this equation has no expansion");
+    const { equation, norms, growth, knots, size } = this;
+    if (this.history === 0) this.#measureForce(knots[1]);
+    this.history = 1;
+    this.expansion = new Expansion(equation, norms, this.#force, growth.weighted, knots[1], size.weighted, rate);
+    return this.expansion;
+  }
+
+  /** Follows the expansion for a time h. The force at the new field is left for `expand` or `reload` to measure. */
+  leap(h: number): void {
+    if (!this.expansion) throw new RangeError("there is no expansion to follow");
+    this.size = this.norms.sharpened({ weighted: this.expansion.advance(h, this.field), largest: Infinity });
+    this.total = this.size.weighted;
+    this.history = 0;
   }
 
   #measureForce(knot: Knot, negligible = 0): void {

@@ -1,6 +1,6 @@
 // -F(w), with a bound on its rounding in both norms.
 import type { Spread, Vector } from "@rb/kernels";
-import { type Equation, UNDERFLOW } from "@rb/network";
+import { type Equation, type RightSide, UNDERFLOW } from "@rb/network";
 import type { Norms, Sizes } from "./norms.js";
 
 /**
@@ -36,15 +36,16 @@ export class Force {
   }
 
   /** Writes it to `force`. The bound may be larger than need be by `negligible`, as a weighted size. */
-  measure(w: Vector, force: Vector, negligible: number): Sizes {
+  measure(w: Vector, force: Vector, negligible: number, rightSide?: RightSide): Sizes {
     const { equation, norms } = this;
     const most = negligible / norms.worstRatio;
     if (this.#pricing && this.#priced < most) {
-      const weighted = equation.residual(w, force, this.#pricing.reach).rounding * this.#pricing.root + UNDERFLOW;
+      const weighted =
+        equation.residual(w, force, this.#pricing.reach, rightSide).rounding * this.#pricing.root + UNDERFLOW;
       this.#priced = weighted;
       if (weighted < most) return { weighted, largest: weighted * norms.weightedToLargest };
     }
-    equation.residualByNode(w, force, this.#rounding);
+    equation.residualByNode(w, force, this.#rounding, rightSide);
     return norms.sizeOf(this.#rounding);
   }
 }

@@ -99,11 +99,11 @@ export class Norms {
     return this.sizeOfSum();
   }
 
-  /** About the weighted size of a field, or of its difference from another. */
+  /** Bounds the weighted size of a field, or of its computed difference from another. */
   ofField(field: Vector, other?: Vector): number {
     this.sum.add(1, field);
     if (other) this.sum.add(-1, other);
-    return Math.sqrt(this.sum.measure(this.capacity.lumped).square);
+    return rootAbove(this.sum.measure(this.capacity.lumped).square, this.gamma);
   }
 
   /** Each of an error's sizes also bounds the other. NaN, from an overflow, bounds nothing. */

@@ -34,7 +34,7 @@ export class BdfStepper implements Stepper {
 
   advance(duration: number, budget: number, maxCycles: number): void {
     const { course, solver } = this;
-    const start = solver.cycles;
+    const start = solver.solves.cycles;
     if (course.history === 1) this.#startAfresh(duration, budget);
     let left = budget;
     // Steps end at fractions of the frame, so that their exact lengths sum to its duration.
@@ -43,7 +43,7 @@ export class BdfStepper implements Stepper {
       const steps = Math.ceil(Math.max(rest / this.#step - 0.2, rest / this.#stable - 0.7));
       const next = steps > 1 ? done + (1 - done) / steps : 1;
       const h = (next - done) * duration;
-      const cycles = maxCycles - (solver.cycles - start);
+      const cycles = maxCycles - (solver.solves.cycles - start);
       if (cycles <= maxCycles / 4 || !(h > 1e-200)) {
         this.#finish(rest, left, cycles);
         return;

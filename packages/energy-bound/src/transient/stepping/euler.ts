@@ -23,13 +23,13 @@ export class EulerStepper implements Stepper {
   advance(duration: number, budget: number, maxCycles: number): void {
     const { course, solver, substeps } = this;
     const h = duration / substeps;
-    const end = solver.cycles + maxCycles;
+    const end = solver.solves.cycles + maxCycles;
     const damping = Math.max(1 - course.growth.weighted * h, 1);
     for (let left = substeps; left > 0; left--) {
       const goal = (budget / substeps) * damping;
       // The first step after a jump damps what no polynomial follows.
       const degree = Math.min(Math.max(course.history - 2, 0), MAX_DEGREE);
-      const cycles = Math.ceil((end - solver.cycles) / left);
+      const cycles = Math.ceil((end - solver.solves.cycles) / left);
       const noise = solver.noise(h);
       const byFlows = course.flows !== undefined && cycles > 0 && goal < NEAR_NOISE * noise;
       const defect = byFlows

@@ -1,25 +1,19 @@
 // Proposes the end of a step by a backward differentiation formula, of which implicit Euler is the first.
 // No bound rests on anything here.
 import type { Vector } from "@rb/kernels";
-import type { Slot, Solver, Task } from "@rb/network";
+import type { Slot, Task } from "@rb/network";
 import type { Course } from "../certificate/course.js";
 import { MAX_ORDER } from "../certificate/path.js";
+import { MAX_CYCLES, SAME_RATE, type Solves } from "./solves.js";
 
-/** A solver serves rates within this factor of its own, as it is. */
-const SAME_RATE = 1.02;
-/** Up to this factor it serves too, but more slowly. That pays unless it is a lattice's, which costs only a cycle to build. */
+/** A solver serves rates up to this factor from its own, but slowly. That pays unless it is a lattice's, which costs only a cycle to build. */
 const NEAR_RATE = 1.2;
-/** A defect is looked at once it is expected to be under this share of the goal. */
-const CAUTION = 0.7;
-/** A defect that ends under this share should have been looked at sooner. */
-const OVERSOLVED = 0.03;
 /** Above this many times the noise, a first guess's defect may be taken from those of the knots. */
 const CLEAR_OF_NOISE = 1e4;
 /** Rounding of this share of the goal does not matter, even as a path magnifies it. */
 const NEGLIGIBLE = 1e-3;
 /** About what a flow costs over the error's energy. */
 const FLOW_SLACK = 2;
-const MAX_CYCLES = 200;
 
 const VECTORS: Record<"anchor" | "residual" | "change" | "stored", Slot<Vector>> = {
   anchor: {},
@@ -29,8 +23,6 @@ const VECTORS: Record<"anchor" | "residual" | "change" | "stored", Slot<Vector>>
 };
 
 export class ImplicitSolver {
-  /** The work so far, in multigrid cycles. */
-  cycles = 0;
   readonly #course: Course;
   readonly #anchor: Vector;
   readonly #residual: Vector;
@@ -40,15 +32,15 @@ export class ImplicitSolver {
   /** The defects that an error of 1 in each node leaves, through A and through C. */
   readonly #noise: { perTime: number; perStep: number };
   #rate = 0;
-  #kept: { rate: number; solver: Solver; release(): void } | undefined;
   /** The weight of each knot in the first guess. */
   readonly #weights = new Float64Array(MAX_ORDER + 2);
   #order = 1;
   #hasAnchor = false;
-  /** After one cycle, two, and more: the last defect over the solver's own estimate of it. */
-  readonly #slack = [0, 0, 0];
 
-  constructor(course: Course) {
+  constructor(
+    course: Course,
+    readonly solves: Solves,
+  ) {
     const { equation, norms } = course;
     const { memory, network } = equation;
     const [anchor, residual, change, stored] = Object.values(VECTORS).map((slot) => memory.shared(slot));
@@ -87,33 +79,11 @@ export class ImplicitSolver {
     this.#setFormula(h, order);
     if (maxCycles <= 0) return this.#measure(h, goal);
     const { isNetwork, network } = course.equation;
-    const { rate, solver } = this.#solver(isNetwork && network.edges.faces ? SAME_RATE : NEAR_RATE);
-    const isStale = Math.max(rate / this.#rate, this.#rate / rate) > SAME_RATE;
+    const solver = this.solves.prepare(this.#rate, isNetwork && network.edges.faces ? SAME_RATE : NEAR_RATE);
     if (course.isLinear && goal > CLEAR_OF_NOISE * noise) this.#extrapolateDefect(h, degree);
     else this.#refresh(field);
-    const proposer = solver.propose({ start: field, startResidual: residual, field, residual, refresh: this.#refresh });
-    const limit = Math.min(maxCycles, MAX_CYCLES);
-    let [defect, rounds] = [Infinity, 0];
-    while (rounds < limit) {
-      if (isStale && rounds > 0) proposer.restart();
-      proposer.step();
-      const isLast = ++rounds >= limit || proposer.steps >= limit || proposer.exhausted;
-      const [stage, estimate] = [Math.min(rounds, 3) - 1, Math.sqrt(h * proposer.remaining)];
-      if (!isLast && rounds % 4 > 0 && this.#slack[stage] * estimate > CAUTION * goal) {
-        // So that it is tried again in time.
-        this.#slack[stage] *= 0.97;
-        continue;
-      }
-      const before = defect;
-      defect = this.#measure(h, goal);
-      this.#slack[stage] = defect / estimate < Infinity ? defect / estimate : 0;
-      if (!(defect > goal) || isLast) break;
-      if (defect > 0.9 * before) proposer.stall();
-    }
-    if (defect < OVERSOLVED * goal)
-      for (let stage = 0; stage < Math.min(rounds, 3) - 1; stage++) this.#slack[stage] /= 2;
-    this.cycles += Math.max(proposer.steps, rounds);
-    return defect;
+    const task = { start: field, startResidual: residual, field, residual, refresh: this.#refresh };
+    return this.solves.run(solver, task, h, goal, maxCycles, () => this.#measure(h, goal));
   }
 
   /** For an implicit Euler step whose goal lies under the noise: refines in energy, and offers each field with a flow. */
@@ -124,7 +94,7 @@ export class ImplicitSolver {
     const price = course.flows?.price(h) ?? 1;
     this.#extrapolate(h, 0);
     this.#setFormula(h, 1);
-    const { solver } = this.#solver(1);
+    const solver = this.solves.prepare(this.#rate, 1);
     this.#refresh(field);
     const proposer = solver.propose({ start: field, startResidual: residual, field, residual, refresh: this.#refresh });
     let [defect, rounds] = [Infinity, 0];
@@ -138,7 +108,7 @@ export class ImplicitSolver {
       if (!(defect > wanted) || isLast) break;
       if (defect > 0.9 * before) proposer.stall();
     }
-    this.cycles += rounds;
+    this.solves.cycles += rounds;
     return defect;
   }
 
@@ -147,22 +117,6 @@ export class ImplicitSolver {
     const course = this.#course;
     course.equation.memory.copy(course.field, course.knots[0].field);
     course.measure();
-  }
-
-  /** Frees the solver. Do so before loads are placed, since they may take memory that must outlast it. */
-  release(): void {
-    this.#kept?.release();
-    this.#kept = undefined;
-  }
-
-  #solver(reuse: number): { rate: number; solver: Solver } {
-    const rate = this.#rate;
-    const { equation } = this.#course;
-    if (this.#kept && Math.max(rate / this.#kept.rate, this.#kept.rate / rate) <= reuse) return this.#kept;
-    this.release();
-    const release = equation.memory.mark();
-    this.#kept = { rate, release, solver: equation.solver(rate) };
-    return this.#kept;
   }
 
   #extrapolate(h: number, degree: number): void {
