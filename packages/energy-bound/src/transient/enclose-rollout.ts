@@ -86,7 +86,8 @@ class Enclosing {
     this.#march = march;
     this.#budget = new Budget(march.logGrowths);
     this.#gauges = outputs.map(([name, output]) => gaugeOf(equation, name, output));
-    this.#needs = new Needs(options, names);
+    // An error map's radius is that of the largest error, which may be far wider than the measure's.
+    this.#needs = new Needs({ ...options, peak: options.peak || Boolean(options.correction) }, names);
     if (this.#needs.needsEnergy) throw new InputError("a rollout has no energy norm; use another measure", "measure");
   }
 
