@@ -18,12 +18,14 @@ export const EPSILON: f64 = 1.1102230246251565e-16;
 /** Taken off every conductance, 2^-20 of it covers the rounding of all that goes into the network. */
 export const SHRINK: f64 = 1 - 1.0 / 1048576;
 
+export const MESH_EDGE_BYTES: usize = 32;
+
 /** @inline */
-export function meshEdgeAt(edges: usize, index: usize): MeshEdge {
-  return changetype<MeshEdge>(edges + index * 32);
+export function meshEdgeAt(address: usize): MeshEdge {
+  return changetype<MeshEdge>(address);
 }
 
-/** An entry of a table of i32: a simplex's corners, or its edges, which run 01, 02, 12, 03, 13, 23. @inline */
+/** An entry of a table of i32: a simplex's corners, or the addresses of its edges, which run 01, 02, 12, 03, 13, 23. @inline */
 export function entry(table: usize, index: usize): usize {
   return load<usize>(table + index * 4);
 }
@@ -33,13 +35,6 @@ export function addAt(address: usize, term: f64): void {
   store<f64>(address, load<f64>(address) + term);
 }
 
-/** @inline */
-export function addWeight(edge: MeshEdge, weight: f64, error: f64): void {
-  const sum = edge.weight + weight;
-  edge.weight = sum;
-  edge.error += error + EPSILON * Math.abs(sum);
-}
-
 /** Adds to an entry, and gives what it was. @inline */
 export function take(table: usize, index: usize, amount: usize = 1): usize {
   const value = entry(table, index);
@@ -47,15 +42,17 @@ export function take(table: usize, index: usize, amount: usize = 1): usize {
   return value;
 }
 
-/** Turns counts into the starts of runs, and gives the largest count. */
-export function accumulate(table: usize, count: usize): usize {
+/** Turns counts into the starts of runs. */
+export function accumulate(table: usize, count: usize): void {
   let start: usize = 0;
-  let largest: usize = 0;
   for (let i: usize = 0; i < count; i++) {
     const length = entry(table, i);
     store<usize>(table + i * 4, start);
     start += length;
-    largest = max(largest, length);
   }
-  return largest;
+}
+
+/** The doubles at two addresses. @inline */
+export function loadPair(first: usize, second: usize): v128 {
+  return v128.load64_lane(second, v128.load64_zero(first), 1);
 }

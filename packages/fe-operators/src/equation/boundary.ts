@@ -1,16 +1,25 @@
-import { FIXED, type Field, FREE, INACTIVE, InputError, type Roles } from "@rb/network";
+import type { Address } from "@rb/kernels";
+import { type Field, InputError, type Roles } from "@rb/network";
 import { OTHERS, type SideKind } from "../input/sides.js";
 import type { Elements, Simplices } from "../mesh/elements.js";
 import { FacetSet } from "../mesh/facet-set.js";
 
-/** Stands in `holders` for the key `fixed`. No side has this name. */
+/** Stands for the key `fixed`. No side has this name. */
 export const BY_FIXED = null;
+
+/** What gives a held node its value. */
+export type Holder = string | typeof BY_FIXED;
 
 /** Where each side lies on a mesh, and which nodes it holds. */
 export class Boundary {
   readonly roles: Roles;
-  /** For each of `roles.held`, the name of the side whose value it has. */
-  readonly holders: (string | typeof BY_FIXED)[];
+  /** `roles.of`, in the workspace. */
+  readonly placedRoles: Address;
+  /** Of a free node. */
+  readonly smallestVolume: number;
+  readonly holders: Holder[];
+  /** For each of `roles.held`, the place of its holder in `holders`. */
+  readonly holderOf: Uint32Array;
   readonly #slots = new Map<string, object>();
   #others: Int32Array | undefined;
 
@@ -19,19 +28,23 @@ export class Boundary {
     readonly kinds: ReadonlyMap<string, SideKind>,
     fixed: Field | undefined,
   ) {
-    const { mesh, memory } = elements;
+    const { mesh, memory, volumes } = elements;
+    const { workspace, count } = memory;
     if (!kinds.has(OTHERS)) this.#requireCovered();
-    const names = [BY_FIXED, ...kinds.keys()];
-    const holderOf = new Int32Array(mesh.nodeCount);
+    this.holders = [BY_FIXED, ...kinds.keys()];
+    const rest = kinds.get(OTHERS)?.load === "value" ? this.facetsOf(OTHERS) : undefined;
+    this.placedRoles = workspace.reserve(count);
+    const [marks, held, inactive] = [0, 1, 2].map(() => workspace.reserve(4 * count));
+    const { buffer } = workspace.u32;
+    const markOf = new Uint32Array(buffer, marks, count).fill(0);
     const hold = (nodes: Int32Array, name: string): void => {
-      const mark = names.indexOf(name) + 1;
-      for (let i = 0; i < nodes.length; i++) holderOf[nodes[i]] = mark;
+      const mark = this.holders.indexOf(name) + 1;
+      for (let i = 0; i < nodes.length; i++) markOf[nodes[i]] = mark;
     };
     // Where two meet, the later wins: what is in no group, then `fixed`, then the groups in the mesh's order.
-    const rest = kinds.get(OTHERS)?.load === "value" ? this.facetsOf(OTHERS) : undefined;
     const restSet = rest && mesh.groups.size > 0 ? new FacetSet(mesh, rest) : undefined;
     if (rest) hold(rest, OTHERS);
-    for (let node = 0; fixed && node < holderOf.length; node++) if (fixed.data[node] !== 0) holderOf[node] = 1;
+    for (let node = 0; fixed && node < count; node++) if (fixed.data[node] !== 0) markOf[node] = 1;
     for (const [name, { facets, nodes }] of mesh.groups) {
       if (name === OTHERS || !kinds.has(name)) {
         if (restSet) hold(restSet.select(facets), OTHERS);
@@ -40,8 +53,21 @@ export class Boundary {
         hold(nodes, name);
       }
     }
-    this.roles = rolesFrom(holderOf, memory.view(elements.volumes));
-    this.holders = Array.from(this.roles.held, (node) => names[holderOf[node] - 1]);
+    const found = workspace.exact.assignRoles(marks, volumes, count, this.placedRoles, held, inactive);
+    this.smallestVolume = found.smallestVolume;
+    this.roles = {
+      of: new Uint8Array(buffer, this.placedRoles, count).slice(),
+      held: new Int32Array(buffer, held, found.heldCount).slice(),
+      inactive: new Int32Array(buffer, inactive, found.inactiveCount).slice(),
+    };
+    this.holderOf = new Uint32Array(found.heldCount);
+    for (let i = 0; i < found.heldCount; i++) this.holderOf[i] = markOf[this.roles.held[i]] - 1;
+    workspace.top = marks;
+  }
+
+  heldBy(holder: Holder): number[] {
+    const place = this.holders.indexOf(holder);
+    return [...this.roles.held.filter((_, i) => this.holderOf[i] === place)];
   }
 
   /** The nodes of a side's facets. */
@@ -87,20 +113,4 @@ export class Boundary {
     const remedy = 'give every part a condition, or add "others", which is { "inflow": 0 } for an insulated rest';
     throw new InputError(`boundary does not cover ${found}; ${remedy}`, "boundary");
   }
-}
-
-function rolesFrom(holderOf: Int32Array, volumes: Float64Array): Roles {
-  const of = new Uint8Array(holderOf.length).fill(FREE);
-  const held: number[] = [];
-  const inactive: number[] = [];
-  for (let node = 0; node < of.length; node++) {
-    if (volumes[node] === 0) {
-      of[node] = INACTIVE;
-      inactive.push(node);
-    } else if (holderOf[node] > 0) {
-      of[node] = FIXED;
-      held.push(node);
-    }
-  }
-  return { of, held: new Int32Array(held), inactive: new Int32Array(inactive) };
 }

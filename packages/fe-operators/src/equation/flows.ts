@@ -109,18 +109,18 @@ function together(parts: Output[]): Output {
 /** `name` is a side, another group that lies on the sides, or "fixed". */
 export function flowOf(equation: Assembled, name: string): Output | undefined {
   const { boundary } = equation;
-  const { kinds, holders, roles } = boundary;
-  const heldBy = (holder: string | typeof BY_FIXED): number[] =>
-    [...roles.held].filter((_, i) => holders[i] === holder);
+  const { kinds } = boundary;
   const holds = (side: string): boolean => kinds.get(side)?.load === "value";
-  if (holds(name)) return throughHeld(equation, heldBy(name));
+  if (holds(name)) return throughHeld(equation, boundary.heldBy(name));
   if (kinds.has(name)) return throughFacets(equation, name, boundary.facetsOf(name));
   const sides = [...boundary.sidesUnder(name)];
-  if (sides.length === 0)
-    return name === "fixed" && holders.includes(BY_FIXED) ? throughHeld(equation, heldBy(BY_FIXED)) : undefined;
+  if (sides.length === 0) {
+    const fixed = name === "fixed" ? boundary.heldBy(BY_FIXED) : [];
+    return fixed.length > 0 ? throughHeld(equation, fixed) : undefined;
+  }
   const held = sides.flatMap(([side, facets]) => {
     const onGroup = new Set(facets);
-    return heldBy(side).filter((node) => onGroup.has(node));
+    return boundary.heldBy(side).filter((node) => onGroup.has(node));
   });
   const open = sides.filter(([side]) => !holds(side)).map(([side, facets]) => throughFacets(equation, side, facets));
   return together([throughHeld(equation, held), ...open]);

@@ -60,14 +60,14 @@ export function placeLoads(
     requireAll(`boundary.${name}.${load}`, given, FINITE, "node", among(boundary.facetsOf(name)));
     addIntegral(elements, boundary.placed(name), load === "inflow" ? 1 : h, given, supply);
   }
-  const { held } = boundary.roles;
-  for (let i = 0; i < held.length; i++) {
-    const holder = boundary.holders[i];
-    const given = holder === BY_FIXED ? loads.fixedValue : (sides.get(holder) as Side).given;
-    nodes.heldValues[i] = valueAt(given, held[i]);
+  const { holders, holderOf, roles } = boundary;
+  const values = holders.map((holder) => (holder === BY_FIXED ? loads.fixedValue : (sides.get(holder) as Side).given));
+  for (let i = 0; i < holderOf.length; i++) {
+    nodes.heldValues[i] = valueAt(values[holderOf[i]], roles.held[i]);
     if (Number.isFinite(nodes.heldValues[i])) continue;
+    const holder = holders[holderOf[i]];
     const label = holder === BY_FIXED ? "fixed.value" : `boundary.${holder}.value`;
-    requireAll(label, given, FINITE, "node", (node) => node === held[i]);
+    requireAll(label, values[holderOf[i]], FINITE, "node", (node) => node === roles.held[i]);
   }
 }
 
@@ -82,18 +82,15 @@ function among(nodes: Int32Array): (node: number) => boolean {
 
 /**
  * For a matrix that is a network: a rate with A (u_h - base) >= rate V in every free node, where `base` is at most every
- * held value. It is 0 if there is none.
+ * held value. Only a positive one is of use.
  */
 export function leastRate({ memory, sink, nodeError }: Matrix, nodes: Nodes, supply: Supply, base: number): number {
-  const [values, magnitudes, sinks, volumes] = [supply.values, supply.magnitudes, sink, nodes.volume as Vector].map(
-    (vector) => memory.view(vector),
-  );
-  let rate = Infinity;
-  for (let node = 0; node < volumes.length; node++) {
-    const sunk = sinks[node] * base;
-    const least = values[node] - sunk - 2 * nodeError * (magnitudes[node] + Math.abs(sunk));
-    if (volumes[node] > 0 && !(least >= rate * volumes[node])) rate = least / volumes[node];
-    if (!(rate > 0)) return 0;
-  }
+  const { exact } = memory.workspace;
+  const release = memory.mark();
+  const least = memory.vector();
+  exact.addScaled(least, supply.values, -2 * nodeError, supply.magnitudes, memory.count);
+  exact.addScaled(least, least, -base - 2 * nodeError * Math.abs(base), sink, memory.count);
+  const rate = exact.leastSource(least, nodes.volume, memory.count);
+  release();
   return rate * (1 - 2 * nodeError);
 }

@@ -1,5 +1,5 @@
 // A = stiffness + reaction + films, as weights on the edges and a diagonal; and the network that lies under it.
-import { offsetBy, type Spread, type Vector } from "@rb/kernels";
+import { type Address, offsetBy, type Spread, type Vector } from "@rb/kernels";
 import { EDGE, Graph, type Memory, type Run, type Value } from "@rb/network";
 import { OTHERS } from "../input/sides.js";
 import { type Elements, MESH_EDGE, type Simplices } from "../mesh/elements.js";
@@ -30,7 +30,7 @@ export class Matrix {
   readonly nodeError: number;
   /** Whether A is a network itself, as on a Delaunay mesh of triangles. Then N >= NEAR_SHARE A. */
   readonly isNetwork: boolean;
-  readonly #roles: Vector;
+  readonly #roles: Address;
 
   constructor(
     readonly elements: Elements,
@@ -48,8 +48,7 @@ export class Matrix {
       if (load !== "value" && name !== OTHERS) terms += boundary.placed(name).valence;
     }
     this.nodeError = elements.sizeError + (terms + 32) * ROUNDOFF;
-    this.#roles = workspace.reserve(count) as Vector;
-    new Uint8Array(workspace.u32.buffer).set(boundary.roles.of, this.#roles);
+    this.#roles = boundary.placedRoles;
     this.sink = memory.zeros();
     this.deficit = hasDeficit ? memory.zeros() : undefined;
     const ground = memory.zeros();
@@ -58,17 +57,14 @@ export class Matrix {
       if (h > 0) this.#addMass(boundary.placed(name), workspace.uniform(h), list, this.sink, ground);
     }
 
-    const share = exact.largestBlend(list.address, list.count, this.#roles, CLOSEST_BLEND);
+    const { share, arePositive } = exact.largestBlend(list.address, list.count, this.#roles, CLOSEST_BLEND);
     const blended = memory.zeros();
     exact.addScaled(blended, blended, SHRINK * (1 - share), ground, count);
     exact.addScaled(blended, blended, SHRINK * share, this.sink, count);
     const address = workspace.reserve(EDGE.bytes * list.count);
     const { listed, largest } = exact.listNetwork(list.address, list.count, this.#roles, share, address, blended);
     this.network = { edges: new Graph(memory, { address, count: listed }, largest), ground: blended };
-    this.isNetwork =
-      share === CLOSEST_BLEND &&
-      !hasDeficit &&
-      Boolean(exact.areWeightsPositive(list.address, list.count, this.#roles));
+    this.isNetwork = Boolean(arePositive) && !hasDeficit;
   }
 
   /** A + the mass matrix of a density, for a proposer. What `ground` holds in nodes that are not free means nothing. */
@@ -101,7 +97,8 @@ export class Matrix {
   ): void {
     const error = this.elements.sizeError + 16 * ROUNDOFF;
     const deficit = this.deficit ?? diagonal;
+    const moved = list.address - this.elements.list.address;
     const { exact } = this.memory.workspace;
-    exact.addMassTerm(nodes, count, corners, sizes, density, error, edges, list.address, diagonal, ground, deficit);
+    exact.addMassTerm(nodes, count, corners, sizes, density, error, edges, moved, diagonal, ground, deficit);
   }
 }

@@ -1,11 +1,9 @@
 import type { Spread, Vector } from "@rb/kernels";
 import {
-  addTerm,
   type Capacity,
   Equation,
   type Exchange,
   type Field,
-  FREE,
   InputError,
   type Known,
   multigridsOf,
@@ -19,11 +17,9 @@ import {
   type ResidualSizes,
   type RightSide,
   rangeOf,
-  rootAbove,
   type Slot,
   type Solver,
   type Survey,
-  type TermSizes,
   UNDERFLOW,
   type Value,
   valueAt,
@@ -38,12 +34,13 @@ import { flowOf } from "./flows.js";
 import { type CheckedLoads, leastRate, placeLoads, type Supply } from "./loads.js";
 import { type Matrix, NEAR_SHARE } from "./matrix.js";
 import { meanOverElements } from "./mean.js";
+import { Residual, withHeld } from "./residual.js";
 
 const SOLVER: Slot<Solver> = {};
 const CAPACITY: Slot<Capacity> = {};
 const DIAGONAL: Slot<Vector> = {};
 const COERCIVITY: Slot<number> = {};
-const SCRATCH: Slot<Vector>[] = [{}, {}];
+const SCRATCH: Slot<Vector> = {};
 
 const LOADED: RightSide = { supplies: [], isLinked: true };
 
@@ -54,13 +51,9 @@ export interface MeshTerms {
   floats: boolean;
 }
 
-function networkOf({ elements, network }: Matrix, { roles }: Boundary, floats: boolean): Network {
+function networkOf({ elements, network }: Matrix, { roles, smallestVolume }: Boundary, floats: boolean): Network {
   const { memory, volumes } = elements;
-  const all = memory.view(volumes);
-  let smallest = Infinity;
-  for (let node = 0; node < all.length; node++)
-    if (all[node] < smallest && roles.of[node] === FREE) smallest = all[node];
-  const nodes = new Nodes(memory, [memory.count], roles, memory.copy(volumes, memory.vector()), smallest);
+  const nodes = new Nodes(memory, [memory.count], roles, memory.copy(volumes, memory.vector()), smallestVolume);
   const grounding = {
     field: "boundary",
     remedy: "give that part of the mesh a value or a film, or fix one of its nodes",
@@ -81,7 +74,7 @@ export class MeshEquation extends Equation<CheckedLoads> {
   readonly supply: Supply;
   /** The loaded problem's. */
   loads!: CheckedLoads;
-  readonly #one: Spread;
+  readonly #residual: Residual;
   /** The prediction's values in the held nodes, which `start` lacks. */
   readonly #startHeld: Float64Array;
 
@@ -94,7 +87,7 @@ export class MeshEquation extends Equation<CheckedLoads> {
     const { memory } = this;
     this.elements = matrix.elements;
     this.supply = { values: memory.vector(), magnitudes: memory.vector() };
-    this.#one = memory.workspace.uniform(1);
+    this.#residual = new Residual(matrix, this.network, this.supply, this.sumError);
     this.#startHeld = new Float64Array(boundary.roles.held.length);
   }
 
@@ -123,8 +116,8 @@ export class MeshEquation extends Equation<CheckedLoads> {
 
   /** Those that add up to the whole. A group that lies on them has a flow too. */
   override get flowNames(): string[] {
-    const { kinds, holders } = this.boundary;
-    return [...kinds.keys(), ...(holders.includes(BY_FIXED) && !kinds.has("fixed") ? ["fixed"] : [])];
+    const { kinds } = this.boundary;
+    return [...kinds.keys(), ...(this.boundary.heldBy(BY_FIXED).length > 0 && !kinds.has("fixed") ? ["fixed"] : [])];
   }
 
   override firstReach(): Reach {
@@ -152,14 +145,14 @@ export class MeshEquation extends Equation<CheckedLoads> {
   }
 
   override residual(w: Vector, s: Vector, reach: Spread, rightSide: RightSide = this.rightSide): ResidualSizes {
-    const sizes = this.#wholeResidual(w, s, reach, rightSide);
+    const sizes = this.#residual.evaluate(w, s, reach, rightSide);
     this.nodes.keepFree(s);
     return sizes;
   }
 
   override residualByNode(w: Vector, s: Vector, rounding: Vector, rightSide: RightSide = this.rightSide): void {
     this.residual(w, s, this.network.zero, rightSide);
-    this.#wholeRounding(w, rounding, rightSide);
+    this.#residual.boundByNode(w, rounding, rightSide);
     this.memory.workspace.exact.toRounding(rounding, 1 + this.sumError, this.nodes.volume, this.nodes.count);
   }
 
@@ -187,7 +180,7 @@ export class MeshEquation extends Equation<CheckedLoads> {
         memory.workspace.exact.addMassProduct(cells, count, corners, sizes, density, x, memory.clear(out), unused);
         nodes.keepFree(out);
       };
-      multiply(this.#one, lumped);
+      multiply(memory.workspace.uniform(1), lumped);
       return { lumped, error: this.matrix.nodeError, least: 1 / (elements.corners + 1), multiply };
     });
   }
@@ -200,20 +193,8 @@ export class MeshEquation extends Equation<CheckedLoads> {
     });
   }
 
-  /** A node's source, reaction, inflow and film count as one flow, and what a held node takes away as another. */
   override exchange(w: Vector): Exchange {
-    const { memory, nodes, rightSide } = this;
-    const [s, net] = SCRATCH.map((slot) => memory.shared(slot));
-    this.#wholeRounding(w, s, rightSide);
-    const rounding = 2 * memory.workspace.exact.sum(s, nodes.count);
-    this.#wholeResidual(w, s, this.network.zero, rightSide);
-    this.#withHeld(w, nodes.heldValues, () => this.#throughNodes(w, net, this.network.zero, rightSide));
-    const { value, mass } = memory.workspace.exact.dot(this.#one, net, nodes.count);
-    const taken = { value, mass };
-    const { f64 } = memory.workspace;
-    for (const node of this.boundary.roles.held) addTerm(taken, -f64[s / 8 + node]);
-    const [inflow, outflow] = [(taken.mass + taken.value) / 2, (taken.mass - taken.value) / 2];
-    return { inflow, outflow, rounding: rounding + 2 * this.sumError * taken.mass };
+    return this.#residual.exchange(w, this.rightSide);
   }
 
   /** Obtuse elements and consistent mass matrices both let the solution overshoot. */
@@ -249,17 +230,17 @@ export class MeshEquation extends Equation<CheckedLoads> {
   override survey(w: Vector, s: Vector): Survey {
     const { memory, nodes, start } = this;
     const found = super.survey(w, s);
-    const u = w === start ? memory.copy(start, memory.shared(SCRATCH[0])) : start;
-    const { whole, difference } = this.#withHeld(u, this.#startHeld, () =>
-      this.#withHeld(w, nodes.heldValues, () => this.#squares(w, u)),
+    const u = w === start ? memory.copy(start, memory.shared(SCRATCH)) : start;
+    const { whole, difference } = withHeld(nodes, u, this.#startHeld, () =>
+      withHeld(nodes, w, nodes.heldValues, () => this.elements.squares(w, u)),
     );
     return { ...found, square: whole, change: difference };
   }
 
   override squareIntegral({ data }: Field): number {
-    const x = this.memory.shared(SCRATCH[0]);
+    const x = this.memory.shared(SCRATCH);
     this.memory.view(x).set(data);
-    return this.#squares(x, x).whole;
+    return this.elements.squares(x, x).whole;
   }
 
   override output(label: string, spec: OutputSpec): Output {
@@ -286,75 +267,5 @@ export class MeshEquation extends Equation<CheckedLoads> {
   protected override probe(label: string, point: readonly number[]): Output {
     const { nodes, weights } = locate(this.elements.mesh, label, point);
     return weightedSum(this.nodes, nodes, weights);
-  }
-
-  #squares(x: Vector, y: Vector): { whole: number; difference: number } {
-    const { nodes, count, corners, sizes } = this.elements;
-    const { whole, difference } = this.memory.workspace.exact.massSquares(
-      nodes,
-      count,
-      corners,
-      sizes,
-      this.#one,
-      x,
-      y,
-    );
-    return { whole, difference };
-  }
-
-  /** Elements read all their nodes, so a vector has values in the held ones for as long as `use` runs. */
-  #withHeld<T>(w: Vector, values: Float64Array | undefined, use: () => T): T {
-    const { held } = this.boundary.roles;
-    const { f64 } = this.memory.workspace;
-    for (let i = 0; values && i < held.length; i++) f64[w / 8 + held[i]] = values[i];
-    const result = use();
-    this.nodes.keepFree(w);
-    return result;
-  }
-
-  /** s = b - diagonal w. */
-  #throughNodes(w: Vector, s: Vector, reach: Spread, { supplies, isLinked }: RightSide): TermSizes {
-    const { exact } = this.memory.workspace;
-    const { count } = this.nodes;
-    const { zero } = this.network;
-    const { sink, deficit } = this.matrix;
-    let { energy, exposure } = exact.throughNodes(count, zero, w, isLinked ? this.supply.values : zero, sink, reach, s);
-    if (isLinked) exposure += exact.dot(reach, this.supply.magnitudes, count).value;
-    for (const supply of supplies) exposure += exact.throughNodes(count, s, w, supply, zero, reach, s).exposure;
-    if (deficit) {
-      const grown = exact.throughNodes(count, s, w, zero, deficit, reach, s);
-      energy += grown.energy;
-      exposure += grown.exposure;
-    }
-    return { energy, exposure };
-  }
-
-  /** In the held nodes too. */
-  #wholeResidual(w: Vector, s: Vector, reach: Spread, rightSide: RightSide): ResidualSizes {
-    const { list } = this.elements;
-    const gamma = this.sumError;
-    return this.#withHeld(w, rightSide.isLinked ? this.nodes.heldValues : undefined, () => {
-      const own = this.#throughNodes(w, s, reach, rightSide);
-      const along = this.memory.workspace.exact.throughMeshEdges(list.address, list.count, w, reach, s);
-      const exposed = this.matrix.nodeError * own.exposure + (Number.EPSILON / 2) * along.exposure;
-      const rounding = rootAbove(along.errorCost, 2 * gamma) + exposed * (1 + 4 * gamma) + UNDERFLOW;
-      return { energy: own.energy + along.energy, rounding };
-    });
-  }
-
-  /** Of each entry of that. */
-  #wholeRounding(w: Vector, rounding: Vector, { supplies, isLinked }: RightSide): void {
-    const { memory, matrix } = this;
-    const { exact } = memory.workspace;
-    const { count } = memory;
-    const { zero } = this.network;
-    const { list } = this.elements;
-    this.#withHeld(w, isLinked ? this.nodes.heldValues : undefined, () => {
-      exact.nodeSizes(count, w, isLinked ? this.supply.magnitudes : zero, matrix.sink, memory.clear(rounding));
-      for (const supply of supplies) exact.nodeSizes(count, w, supply, zero, rounding);
-      if (matrix.deficit) exact.nodeSizes(count, w, zero, matrix.deficit, rounding);
-      exact.toRounding(rounding, 2 * matrix.nodeError, this.elements.volumes, count);
-      exact.addMeshEdgeErrors(list.address, list.count, w, matrix.nodeError, rounding);
-    });
   }
 }

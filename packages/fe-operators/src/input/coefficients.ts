@@ -1,4 +1,5 @@
 import {
+  FINITE,
   type Field,
   InputError,
   isField,
@@ -9,6 +10,7 @@ import {
   type Value,
 } from "@rb/network";
 import type { Mesh } from "../mesh/mesh.js";
+import { scanRange } from "../mesh/scan.js";
 
 /** A number, one for each element, or one for each group of elements. `others` stands for the elements in none. */
 export type Coefficient = Value | { groups: Record<string, number> };
@@ -39,6 +41,9 @@ export function requireAll(
     return;
   }
   const { data } = value;
+  const { least, most } = scanRange(data);
+  // A requirement's only gap is next to 0.
+  if (accepts(least) && accepts(most) && (least > 0 || accepts === FINITE.accepts)) return;
   for (let i = 0; i < data.length; i++) {
     if (accepts(data[i]) || counts?.(i) === false) continue;
     throw new InputError(`${name} must be ${wording}, but ${what} ${i} holds ${Number(data[i].toPrecision(7))}`, name, [

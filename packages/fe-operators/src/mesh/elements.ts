@@ -1,4 +1,4 @@
-import { type Address, offsetBy, type Spread, type Vector, type Workspace } from "@rb/kernels";
+import { type Address, NOWHERE, offsetBy, type Spread, type Vector, type Workspace } from "@rb/kernels";
 import { InputError, type Memory, type Run, type Value } from "@rb/network";
 import type { Mesh } from "./mesh.js";
 
@@ -12,7 +12,7 @@ export interface Simplices {
   corners: number;
   /** The length, area or volume of each. */
   sizes: Address;
-  /** The numbers of each one's edges. */
+  /** The addresses of each one's edges. */
   edges: Address;
   /** No node is in more of them. */
   valence: number;
@@ -25,7 +25,7 @@ const edgesIn = (corners: number): number => (corners * (corners - 1)) / 2;
 
 function copyIntegers(workspace: Workspace, values: Int32Array): Address {
   const address = workspace.reserve(4 * values.length);
-  workspace.u32.set(new Uint32Array(values.buffer, values.byteOffset, values.length), address / 4);
+  workspace.u32.set(values, address / 4);
   return address;
 }
 
@@ -33,14 +33,16 @@ export function spreadOf(workspace: Workspace, value: Value): Spread {
   return typeof value === "number" ? workspace.uniform(value) : workspace.copy(value.data);
 }
 
-function sortedCells(workspace: Workspace, mesh: Mesh, points: Address): { cells: Address; places: Address } {
+/** `places` has where each of the mesh's elements went, and `order` lists the nodes. Both are NOWHERE if nothing moved. */
+function placeCells(workspace: Workspace, mesh: Mesh, points: Address): Record<"cells" | "places" | "order", Address> {
   const { nodeCount, elementCount, dimension } = mesh;
-  const [cells, places] = [workspace.reserve(4 * mesh.cells.length), workspace.reserve(4 * elementCount)];
+  if (nodeCount <= CACHED_NODES) return { cells: copyIntegers(workspace, mesh.cells), places: NOWHERE, order: NOWHERE };
+  const [cells, places, order] = [mesh.cells.length, elementCount, nodeCount].map((n) => workspace.reserve(4 * n));
   const given = copyIntegers(workspace, mesh.cells);
   const scratch = workspace.reserve(2 * nodeCount + 16384);
-  workspace.exact.sortByBox(points, nodeCount, given, elementCount, dimension + 1, cells, places, scratch);
+  workspace.exact.sortByBox(points, nodeCount, given, elementCount, dimension + 1, cells, places, order, scratch);
   workspace.top = given;
-  return { cells, places };
+  return { cells, places, order };
 }
 
 /** A mesh in a workspace, with its stiffness on its edges. */
@@ -59,8 +61,7 @@ export class Elements implements Simplices {
   readonly valence: number;
   readonly #points: Address;
   readonly #firstEdge: Address;
-  /** Where each of the mesh's elements is, if they have been sorted. */
-  readonly #places: Address | undefined;
+  readonly #places: Address;
 
   constructor(
     readonly memory: Memory,
@@ -75,46 +76,55 @@ export class Elements implements Simplices {
     this.count = count;
     this.corners = corners;
     this.#points = workspace.copy(mesh.points);
-    const placed = nodeCount > CACHED_NODES ? sortedCells(workspace, mesh, this.#points) : undefined;
-    this.nodes = placed?.cells ?? copyIntegers(workspace, mesh.cells);
-    this.#places = placed?.places;
+    const { cells, places, order } = placeCells(workspace, mesh, this.#points);
+    this.nodes = cells;
+    this.#places = places;
     this.sizes = workspace.reserve(8 * count);
     this.edges = workspace.reserve(4 * withRepeats);
-    this.#firstEdge = workspace.reserve(4 * nodeCount + 4);
+    this.#firstEdge = workspace.reserve(4 * nodeCount);
     this.volumes = memory.zeros();
-    this.valence = exact.largestValence(this.nodes, count * corners, nodeCount, this.#firstEdge);
+    const { sizes, edges, volumes } = this;
     // The edges are not counted yet. Pages that they do not reach cost nothing.
     const address = workspace.reserve(MESH_EDGE.bytes * (withRepeats + 1));
-    const scratch = workspace.reserve(4 * (nodeCount + withRepeats));
-    const listed = exact.listMeshEdges(
-      this.nodes,
+    const scratch = workspace.reserve(8 * nodeCount + 4 * withRepeats);
+    const { listed, valence } = exact.listMeshEdges(
+      cells,
       count,
       corners,
       nodeCount,
+      order,
       address,
       this.#firstEdge,
-      this.edges,
+      edges,
       scratch,
     );
     this.list = { address, count: listed };
-    const end = offsetBy(address, MESH_EDGE.bytes * listed);
+    this.valence = valence;
+    const end = offsetBy(address, MESH_EDGE.bytes * (listed + 1));
     workspace.top = end;
-    const assemble = corners === 3 ? exact.assembleTriangles : exact.assembleTetrahedra;
-    const conductivity = this.spread(k);
-    const found = assemble(
+    const found = exact.assembleStiffness(
       this.#points,
-      this.nodes,
+      cells,
       count,
-      conductivity,
-      this.valence,
-      this.edges,
-      address,
-      this.sizes,
-      this.volumes,
+      corners,
+      this.spread(k),
+      valence,
+      edges,
+      sizes,
+      volumes,
     );
     workspace.top = end;
     if (found.flat >= 0) throw flatElement(mesh, this.#elementAt(found.flat));
     this.sizeError = found.sizeError;
+  }
+
+  /** x'Mx and (x - y)'M(x - y), for the mass matrix M. */
+  squares(x: Vector, y: Vector): { whole: number; difference: number } {
+    const { nodes, count, corners, sizes, volumes, memory } = this;
+    const { workspace } = memory;
+    const scratch = workspace.reserve(16 * memory.count);
+    workspace.top = scratch;
+    return workspace.exact.massSquares(nodes, count, corners, sizes, volumes, memory.count, x, y, scratch);
   }
 
   /** A number, or a field on the mesh's elements. */
@@ -129,7 +139,7 @@ export class Elements implements Simplices {
   }
 
   #elementAt(place: number): number {
-    const start = (this.#places ?? 0) / 4;
+    const start = this.#places / 4;
     return this.#places ? this.memory.workspace.u32.indexOf(place, start) - start : place;
   }
 
@@ -140,13 +150,12 @@ export class Elements implements Simplices {
     const count = facets.length / corners;
     const nodes = copyIntegers(workspace, facets);
     const [sizes, edges] = [workspace.reserve(8 * count), workspace.reserve(4 * count * edgesIn(corners))];
-    const stray = workspace.exact.findFacetEdges(nodes, count, corners, this.list.address, this.#firstEdge, edges);
+    const stray = workspace.exact.measureFacets(this.#points, nodes, count, corners, this.#firstEdge, edges, sizes);
     if (stray >= 0) {
       const place = this.mesh.placeOf(facets.subarray(stray * corners, (stray + 1) * corners));
       const remedy = "mesh the group with the body (in Gmsh, embed it, and put the whole body in physical groups)";
       throw new InputError(`${label}: its facet ${stray}, at ${place}, is on no element; ${remedy}`, label, [stray]);
     }
-    workspace.exact.measureFacets(this.#points, nodes, count, corners, sizes);
     const scratch = workspace.reserve(4 * this.mesh.nodeCount);
     const valence = workspace.exact.largestValence(nodes, facets.length, this.mesh.nodeCount, scratch);
     workspace.top = scratch;

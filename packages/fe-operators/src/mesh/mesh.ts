@@ -1,4 +1,5 @@
 import { InputError, requireKeys } from "@rb/network";
+import { areBelow, scanRange } from "./scan.js";
 
 /** Rows of numbers, in C order. */
 export interface Table {
@@ -62,29 +63,13 @@ function indices(
   throw new InputError(`${name}: ${row} ${at} has ${what} ${given[stray]}, but ${range}`, name, [at]);
 }
 
-/** A sign bit shows an index that is negative or too large, with no branch in the loop. */
-function areBelow(indices: Int32Array, count: number): boolean {
-  const last = (count - 1) | 0;
-  let signs = 0;
-  for (let i = 0, end = indices.length; i < end; i++) signs |= indices[i] | (last - indices[i]);
-  return signs >= 0;
-}
-
 function areSame(copy: Int32Array, given: ArrayLike<number>): boolean {
   for (let i = 0; i < copy.length; i++) if (copy[i] !== given[i]) return false;
   return true;
 }
 
-function firstNotFinite(values: Float64Array): number {
-  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return i;
-  return -1;
-}
-
 /** The axis along which triangles in space have no extent. Nodes that are in no element do not count. */
 function flatAxis(points: Float64Array, cells: Int32Array): number {
-  let zIsConstant = true;
-  for (let i = 2; i < points.length && zIsConstant; i += 3) zIsConstant = points[i] === points[2];
-  if (zIsConstant) return 2;
   const extents = [0, 1, 2].map((axis) => {
     let [least, most] = [Infinity, -Infinity];
     for (const node of cells) {
@@ -102,14 +87,16 @@ function flatAxis(points: Float64Array, cells: Int32Array): number {
   );
 }
 
-function withoutAxis(points: Float64Array, dropped: number): Float64Array {
-  const flat = new Float64Array((2 * points.length) / 3);
-  const [first, second] = [0, 1, 2].filter((axis) => axis !== dropped);
-  for (let node = 0; 2 * node < flat.length; node++) {
-    flat[2 * node] = points[3 * node + first];
-    flat[2 * node + 1] = points[3 * node + second];
+/** Copies the other two axes to `flat`, and tells whether the dropped one is the same in every node. */
+function dropAxis(points: Float64Array, dropped: number, flat: Float64Array): boolean {
+  const [first, second, level] = [dropped === 0 ? 1 : 0, dropped === 2 ? 1 : 2, points[dropped]];
+  let isLevel = true;
+  for (let from = 0, to = 0, end = flat.length; to < end; from += 3, to += 2) {
+    flat[to] = points[from + first];
+    flat[to + 1] = points[from + second];
+    if (points[from + dropped] !== level) isLevel = false;
   }
-  return flat;
+  return isLevel;
 }
 
 /** Triangles in a plane, or tetrahedra, with checked copies of all arrays. Users never see one. */
@@ -142,18 +129,18 @@ export class Mesh {
     this.nodeCount = nodeCount;
     this.elementCount = elementCount;
     this.cells = indices("mesh.cells", cells.data, "node", nodeCount, "element", corners);
-    this.points = new Float64Array(points.data);
-    const flawed = firstNotFinite(this.points);
-    if (flawed >= 0) {
+    const given = points.data instanceof Float64Array ? points.data : new Float64Array(points.data);
+    if (Number.isNaN(scanRange(given).most)) {
+      const flawed = given.findIndex((x) => !Number.isFinite(x));
       const node = Math.floor(flawed / axes);
-      throw new InputError(`mesh.points must be finite, but node ${node} has ${this.points[flawed]}`, "mesh.points", [
-        node,
-      ]);
+      throw new InputError(`mesh.points must be finite, but node ${node} has ${given[flawed]}`, "mesh.points", [node]);
     }
-    if (axes > this.dimension) {
-      const axis = flatAxis(this.points, this.cells);
-      this.plane = { axis, at: this.points[3 * this.cells[0] + axis] };
-      this.points = withoutAxis(this.points, axis);
+    if (axes === this.dimension) this.points = new Float64Array(given);
+    else {
+      this.points = new Float64Array(2 * nodeCount);
+      const axis = dropAxis(given, 2, this.points) ? 2 : flatAxis(given, this.cells);
+      if (axis !== 2) dropAxis(given, axis, this.points);
+      this.plane = { axis, at: given[3 * this.cells[0] + axis] };
     }
     for (const [name, group] of Object.entries(groups))
       this.groups.set(name, this.#group(`mesh.groups.${name}`, group));

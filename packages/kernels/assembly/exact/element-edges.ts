@@ -1,215 +1,160 @@
-// A mesh's edges and outer facets, by counting sorts: the time is linear whatever the nodes' valence.
+// A mesh's edges, by a counting sort: the time is linear whatever the nodes' valence.
 import { Address } from "../address";
-import { accumulate, entry, meshEdgeAt, take } from "../mesh-edge";
+import { report } from "../host";
+import { entry, MESH_EDGE_BYTES, meshEdgeAt, take } from "../mesh-edge";
+
+// A node has two counters in one u64. The lower counts the bytes filed under it, and the upper its elements.
+const FILED_BYTES: usize = 4;
+const ONE_ELEMENT: u64 = 1 << 32;
+
+/** @inline */
+function countCorner(counters: usize, node: usize, edges: usize): void {
+  store<u64>(counters + node * 8, load<u64>(counters + node * 8) + ONE_ELEMENT + <u64>(edges * FILED_BYTES));
+}
 
 /** Puts each element's corners in rising order, and counts its edges under their lower nodes. @inline */
-function countEdges(solid: bool, cells: usize, count: usize, runs: usize): void {
+function countEdges(solid: bool, cells: usize, count: usize, counters: usize): void {
   const bytes: usize = solid ? 16 : 12;
-  for (let cell = cells, end = cells + count * bytes; cell < end; cell += bytes) {
-    const last = solid ? entry(cell, 3) : usize.MAX_VALUE;
+  const end = cells + count * bytes;
+  let cell = cells;
+  do {
     const low = min(entry(cell, 0), entry(cell, 1));
     const high = max(entry(cell, 0), entry(cell, 1));
-    const otherLow = min(entry(cell, 2), last);
-    const otherHigh = max(entry(cell, 2), last);
+    const otherLow = solid ? min(entry(cell, 2), entry(cell, 3)) : entry(cell, 2);
+    const otherHigh = max(entry(cell, 2), entry(cell, 3));
+    const middle = solid ? min(high, otherHigh) : high;
     const a = min(low, otherLow);
-    const b = min(max(low, otherLow), min(high, otherHigh));
-    const c = max(max(low, otherLow), min(high, otherHigh));
+    const b = min(max(low, otherLow), middle);
+    const c = max(max(low, otherLow), middle);
     store<usize>(cell, a);
     store<usize>(cell, b, 4);
     store<usize>(cell, c, 8);
-    if (solid) store<usize>(cell, max(high, otherHigh), 12);
-    take(runs, a, solid ? 3 : 2);
-    take(runs, b, solid ? 2 : 1);
-    if (solid) take(runs, c);
-  }
+    countCorner(counters, a, solid ? 3 : 2);
+    countCorner(counters, b, solid ? 2 : 1);
+    countCorner(counters, c, solid ? 1 : 0);
+    if (solid) {
+      store<usize>(cell, max(high, otherHigh), 12);
+      countCorner(counters, max(high, otherHigh), 0);
+    }
+    cell += bytes;
+  } while (cell < end);
 }
 
 /** @inline */
-function file(filed: usize, at: usize, node: usize, place: usize): void {
-  store<usize>(filed + at * 4, node);
-  store<usize>(place, filed + at * 4);
+function nodeAt(order: usize, place: usize): usize {
+  return order ? entry(order, place) : place;
 }
 
-/** Files each edge's higher node under its lower one, and notes the address in `places`. @inline */
-function fileEdges(solid: bool, cells: usize, count: usize, runs: usize, filed: usize, places: usize): void {
+/** Turns the lower counters into the addresses of runs, in the nodes' `order` if there is one. Gives the largest upper one. */
+function startRuns(counters: usize, nodes: usize, order: usize, filed: usize): usize {
+  let valence: usize = 0;
+  let start = filed;
+  for (let i: usize = 0; i < nodes; i++) {
+    const node = nodeAt(order, i);
+    const bytes = entry(counters, 2 * node);
+    store<usize>(counters + node * 8, start);
+    start += bytes;
+    valence = max(valence, entry(counters, 2 * node + 1));
+  }
+  return valence;
+}
+
+/** Files an edge as the byte offset of its higher node, and notes where. @inline */
+function file(at: usize, to: usize, place: usize): void {
+  store<usize>(at, to);
+  store<usize>(place, at);
+}
+
+/** @inline */
+function fileEdges(solid: bool, cells: usize, count: usize, counters: usize, places: usize): void {
   const bytes: usize = solid ? 16 : 12;
-  for (let cell = cells, end = cells + count * bytes, place = places; cell < end; cell += bytes) {
-    const b = entry(cell, 1);
-    const c = entry(cell, 2);
-    const underA = take(runs, entry(cell, 0), solid ? 3 : 2);
-    const underB = take(runs, b, solid ? 2 : 1);
-    file(filed, underA, b, place);
-    file(filed, underA + 1, c, place + 4);
-    file(filed, underB, c, place + 8);
+  const end = cells + count * bytes;
+  let cell = cells;
+  let place = places;
+  do {
+    const a = entry(cell, 0) * 8;
+    const b = entry(cell, 1) * 8;
+    const c = entry(cell, 2) * 8;
+    const underA = take(counters + a, 0, (solid ? 3 : 2) * FILED_BYTES);
+    const underB = take(counters + b, 0, (solid ? 2 : 1) * FILED_BYTES);
+    file(underA, b, place);
+    file(underA + FILED_BYTES, c, place + 4);
+    file(underB, c, place + 8);
     if (solid) {
-      const d = entry(cell, 3);
-      file(filed, underA + 2, d, place + 12);
-      file(filed, underB + 1, d, place + 16);
-      file(filed, take(runs, c), d, place + 20);
+      const d = entry(cell, 3) * 8;
+      file(underA + 2 * FILED_BYTES, d, place + 12);
+      file(underB + FILED_BYTES, d, place + 16);
+      file(take(counters + c, 0, FILED_BYTES), d, place + 20);
     }
     place += solid ? 24 : 12;
-  }
-}
-
-/** The most entries of `cells` that name one node. `scratch` needs 4 bytes a node. */
-export function largestValence(cells: Address, entries: usize, nodes: usize, scratch: Address): usize {
-  memory.fill(scratch, 0, nodes * 4);
-  for (let i: usize = 0; i < entries; i++) {
-    take(scratch, entry(cells, i));
-  }
-  return accumulate(scratch, nodes);
+    cell += bytes;
+  } while (cell < end);
 }
 
 /**
- * Sorts each element's corners. Lists the edges with no weights, in the order of their lower nodes, and gives their number. Node i's start at
- * `firstEdge[i]`, and `edgesOf` gets each element's. `scratch` needs 4 bytes a node, and as many as `edgesOf`.
+ * Lists each filed edge once, and writes its address over every copy. Gives the list's end. A node's upper counter becomes
+ * the last edge that came to it; as a count, it is under any edge's address, since the elements lie before the list.
+ */
+function mergeCopies(counters: usize, nodes: usize, order: usize, filed: usize, edges: usize, firstEdge: usize): usize {
+  let next = edges;
+  let at = filed;
+  for (let i: usize = 0; i < nodes; i++) {
+    const from = nodeAt(order, i) * 8;
+    const first = next;
+    store<usize>(firstEdge + (from >> 1), first);
+    for (const end = load<usize>(counters + from); at < end; at += FILED_BYTES) {
+      const to = load<usize>(at);
+      const known = load<usize>(counters + to, 4);
+      // The next edge is written either way, as a branch here could not be predicted.
+      const found = select<usize>(next, known, known < first);
+      meshEdgeAt(next).from = from;
+      meshEdgeAt(next).to = to;
+      store<usize>(counters + to, found, 4);
+      store<usize>(at, found);
+      next += <usize>(known < first) * MESH_EDGE_BYTES;
+    }
+  }
+  return next;
+}
+
+/**
+ * Sorts each element's corners, and lists the edges with no weights, by their lower nodes. `order` is 0, or the order to
+ * take those in. `edgesOf` gets each element's edges, and `firstEdge` each node's first. One more edge, which joins
+ * nothing, ends the list. `scratch` needs 8 bytes a node, and as many as `edgesOf`.
+ * @reports listed valence
  */
 export function listMeshEdges(
   cells: Address,
   count: usize,
   corners: usize,
   nodes: usize,
+  order: Address,
   edges: Address,
   firstEdge: Address,
   edgesOf: Address,
   scratch: Address,
-): usize {
-  // For each node, one more than the last edge that ends in it.
-  const lastEdge = scratch;
-  const filed = scratch + nodes * 4;
-  memory.fill(firstEdge, 0, nodes * 4);
-  memory.fill(lastEdge, 0, nodes * 4);
-  if (corners === 4) countEdges(true, cells, count, firstEdge);
-  else countEdges(false, cells, count, firstEdge);
-  accumulate(firstEdge, nodes);
-  if (corners === 4) fileEdges(true, cells, count, firstEdge, filed, edgesOf);
-  else fileEdges(false, cells, count, firstEdge, filed, edgesOf);
-  let listed: usize = 0;
-  let at: usize = 0;
-  for (let node: usize = 0; node < nodes; node++) {
-    const first = listed;
-    for (const end = entry(firstEdge, node); at < end; at++) {
-      const other = entry(filed, at);
-      const known = entry(lastEdge, other);
-      // The next edge is written either way, as a branch here could not be predicted.
-      meshEdgeAt(edges, listed).from = node * 8;
-      meshEdgeAt(edges, listed).to = other * 8;
-      listed += <usize>(known <= first);
-      const found = select<usize>(listed, known, known <= first);
-      store<usize>(lastEdge + other * 4, found);
-      store<usize>(filed + at * 4, found - 1);
-    }
-    store<usize>(firstEdge + node * 4, first);
+): void {
+  const filed = scratch + nodes * 8;
+  const copies = count * (corners === 4 ? 6 : 3);
+  memory.fill(scratch, 0, nodes * 8);
+  if (corners === 4) countEdges(true, cells, count, scratch);
+  else countEdges(false, cells, count, scratch);
+  report(1, <f64>startRuns(scratch, nodes, order, filed));
+  if (corners === 4) fileEdges(true, cells, count, scratch, edgesOf);
+  else fileEdges(false, cells, count, scratch, edgesOf);
+  const end = mergeCopies(scratch, nodes, order, filed, edges, firstEdge);
+  for (let row = edgesOf; row < edgesOf + copies * 4; row += 12) {
+    store<usize>(row, load<usize>(entry(row, 0)));
+    store<usize>(row, load<usize>(entry(row, 1)), 4);
+    store<usize>(row, load<usize>(entry(row, 2)), 8);
   }
-  store<usize>(firstEdge + nodes * 4, listed);
-  for (let i: usize = 0; i < at; i++) store<usize>(edgesOf + i * 4, load<usize>(entry(edgesOf, i)));
-  for (let i: usize = 0; i < listed; i++) {
-    const edge = meshEdgeAt(edges, i);
-    edge.weight = 0;
-    edge.error = 0;
-    edge.conductance = 0;
+  for (let at = edges; at <= end; at += MESH_EDGE_BYTES) {
+    meshEdgeAt(at).weight = 0;
+    meshEdgeAt(at).error = 0;
+    meshEdgeAt(at).conductance = 0;
   }
-  return listed;
-}
-
-/** Fills `edgesOf` for lines or triangles. Gives the first one with an edge that the mesh lacks, or -1. */
-export function findFacetEdges(
-  facets: Address,
-  count: usize,
-  corners: usize,
-  edges: Address,
-  firstEdge: Address,
-  edgesOf: Address,
-): i32 {
-  let place = edgesOf;
-  for (let facet: usize = 0; facet < count; facet++) {
-    for (let j: usize = 1; j < corners; j++) {
-      for (let i: usize = 0; i < j; i++) {
-        const a = entry(facets, facet * corners + i);
-        const b = entry(facets, facet * corners + j);
-        const end = entry(firstEdge, min(a, b) + 1);
-        let edge = entry(firstEdge, min(a, b));
-        while (edge < end && meshEdgeAt(edges, edge).to !== max(a, b) * 8) edge++;
-        if (edge === end) return <i32>facet;
-        store<usize>(place, edge);
-        place += 4;
-      }
-    }
-  }
-  return -1;
-}
-
-/** @inline */
-function visitFace(filing: bool, edge: usize, highest: usize, runs: usize, filed: usize): void {
-  const at = take(runs, edge);
-  if (filing) store<usize>(filed + at * 4, highest);
-}
-
-/** Counts each face under the edge that joins its two lower nodes, or files its highest node there. @inline */
-function visitFaces(filing: bool, cells: usize, count: usize, edgesOf: usize, runs: usize, filed: usize): void {
-  for (let i: usize = 0; i < count; i++) {
-    const own = edgesOf + i * 24;
-    visitFace(filing, entry(own, 0), entry(cells, 4 * i + 2), runs, filed);
-    for (let edge: usize = 0; edge < 3; edge++)
-      visitFace(filing, entry(own, edge), entry(cells, 4 * i + 3), runs, filed);
-  }
-}
-
-/** @inline */
-function putEnds(out: usize, edges: usize, edge: usize): void {
-  store<usize>(out, meshEdgeAt(edges, edge).from >> 3);
-  store<usize>(out, meshEdgeAt(edges, edge).to >> 3, 4);
-}
-
-/** Writes the nodes of the edges that lie in one triangle, and gives their number. `scratch` needs 4 bytes an edge. */
-export function listOuterLines(
-  edgesOf: Address,
-  count: usize,
-  edges: Address,
-  edgeCount: usize,
-  out: Address,
-  scratch: Address,
-): usize {
-  memory.fill(scratch, 0, edgeCount * 4);
-  for (let i: usize = 0; i < 3 * count; i++) take(scratch, entry(edgesOf, i));
-  let listed: usize = 0;
-  for (let edge: usize = 0; edge < edgeCount; edge++) {
-    if (entry(scratch, edge) === 1) putEnds(out + 8 * listed++, edges, edge);
-  }
-  return listed;
-}
-
-/** The same for the faces that lie in one tetrahedron. `scratch` needs 4 bytes a node and an edge, and 16 an element. */
-export function listOuterFaces(
-  cells: Address,
-  edgesOf: Address,
-  count: usize,
-  nodes: usize,
-  edges: Address,
-  edgeCount: usize,
-  out: Address,
-  scratch: Address,
-): usize {
-  const seen = scratch;
-  const runs = seen + nodes * 4;
-  const filed = runs + edgeCount * 4;
-  memory.fill(scratch, 0, filed - scratch);
-  visitFaces(false, cells, count, edgesOf, runs, filed);
-  accumulate(runs, edgeCount);
-  visitFaces(true, cells, count, edgesOf, runs, filed);
-  let listed: usize = 0;
-  let at: usize = 0;
-  for (let edge: usize = 0; edge < edgeCount; edge++) {
-    const end = entry(runs, edge);
-    for (let i = at; i < end; i++) take(seen, entry(filed, i));
-    for (; at < end; at++) {
-      const node = entry(filed, at);
-      if (entry(seen, node) === 1) {
-        putEnds(out + 12 * listed, edges, edge);
-        store<usize>(out + 12 * listed++, node, 8);
-      }
-      store<usize>(seen + node * 4, 0);
-    }
-  }
-  return listed;
+  meshEdgeAt(end).from = 0;
+  meshEdgeAt(end).to = 0;
+  meshEdgeAt(end).conductance = Infinity;
+  report(0, <f64>((end - edges) / MESH_EDGE_BYTES));
 }

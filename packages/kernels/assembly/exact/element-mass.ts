@@ -1,25 +1,9 @@
 // The P1 mass matrix of lines, triangles or tetrahedra. On one of m corners it is size * (1 + I) / (m (m + 1)).
 import { Address, Spread, Vector } from "../address";
-import { crossComponent, high, stepAlong } from "../double-double";
 import { report } from "../host";
-import { add, mul, splat } from "../lanes";
-import { addAt, addWeight, entry, meshEdgeAt } from "../mesh-edge";
+import { add, get, mul, put, splat } from "../lanes";
+import { addAt, EPSILON, entry, meshEdgeAt } from "../mesh-edge";
 import { spreadAt } from "../spread";
-
-/** The lengths of lines in a plane, or the areas of triangles in space, each within 8 roundings of its element's error. */
-export function measureFacets(points: Address, facets: Address, count: usize, corners: usize, sizes: Address): void {
-  for (let i: usize = 0; i < count; i++) {
-    const a = points + entry(facets, i * corners) * corners * 8;
-    const b = points + entry(facets, i * corners + 1) * corners * 8;
-    const c = points + entry(facets, i * corners + corners - 1) * corners * 8;
-    let square: f64 = 0;
-    for (let axis: usize = 0; axis < corners; axis++) {
-      const part = corners === 2 ? high(stepAlong(a, b, axis)) : 0.5 * high(crossComponent(a, b, c, axis));
-      square += part * part;
-    }
-    store<f64>(sizes + i * 8, Math.sqrt(square));
-  }
-}
 
 /** A node's value, and its size. @inline */
 function signedAt(x: usize, nodes: usize, corner: usize): v128 {
@@ -61,14 +45,27 @@ export function addMassProduct(
   }
 }
 
-/** @inline */
-function pairAt(x: usize, y: usize, node: usize): v128 {
-  const value = load<f64>(x + node * 8);
-  return f64x2(value, value - load<f64>(y + node * 8));
+/** The sum over the elements of size * (the sum of the corners' values)^2, for two values a node. @inline */
+function squaredSums(solid: bool, cells: usize, count: usize, sizes: usize, values: usize): v128 {
+  const end = sizes + count * 8;
+  let total = splat(0);
+  let cell = cells;
+  let size = sizes;
+  do {
+    let sum = add(
+      add(get(values + entry(cell, 0) * 16), get(values + entry(cell, 1) * 16)),
+      get(values + entry(cell, 2) * 16),
+    );
+    if (solid) sum = add(sum, get(values + entry(cell, 3) * 16));
+    total = add(total, mul(v128.load64_splat(size), mul(sum, sum)));
+    cell += solid ? 16 : 12;
+    size += 8;
+  } while (size < end);
+  return total;
 }
 
 /**
- * x'Mx and (x - y)'M(x - y) over elements, as sums of squares, so that nothing cancels.
+ * x'Mx and (x - y)'M(x - y), as sums of squares, so that nothing cancels. `scratch` needs 16 bytes a node.
  * @reports whole difference
  */
 export function massSquares(
@@ -76,30 +73,30 @@ export function massSquares(
   count: usize,
   corners: usize,
   sizes: Address,
-  density: Spread,
+  volumes: Vector,
+  nodes: usize,
   x: Vector,
   y: Vector,
+  scratch: Address,
 ): void {
-  let total = splat(0);
-  let i: usize = 0;
-  do {
-    const nodes = cells + i * corners * 4;
-    const a = pairAt(x, y, entry(nodes, 0));
-    const b = pairAt(x, y, entry(nodes, 1));
-    const c = pairAt(x, y, entry(nodes, 2));
-    const d = corners === 4 ? pairAt(x, y, entry(nodes, 3)) : splat(0);
-    const sum = add(add(a, b), add(c, d));
-    const squares = add(add(mul(a, a), mul(b, b)), add(mul(c, c), mul(d, d)));
-    const mass = splat(load<f64>(sizes + i * 8) * spreadAt(density, i * 8));
-    total = add(total, mul(mass, add(squares, mul(sum, sum))));
-  } while (++i < count);
-  report(0, f64x2.extract_lane(total, 0) / <f64>(corners * (corners + 1)));
-  report(1, f64x2.extract_lane(total, 1) / <f64>(corners * (corners + 1)));
+  let lumped = splat(0);
+  for (let i: usize = 0; i < nodes * 8; i += 8) {
+    const both = f64x2(load<f64>(x + i), load<f64>(x + i) - load<f64>(y + i));
+    put(scratch + 2 * i, both);
+    // A node of no element may hold anything.
+    if (load<f64>(volumes + i) > 0) lumped = add(lumped, mul(v128.load64_splat(volumes + i), mul(both, both)));
+  }
+  const sums =
+    corners === 4 ? squaredSums(true, cells, count, sizes, scratch) : squaredSums(false, cells, count, sizes, scratch);
+  const m = <f64>corners;
+  report(0, (f64x2.extract_lane(lumped, 0) + f64x2.extract_lane(sums, 0) / m) / (m + 1));
+  report(1, (f64x2.extract_lane(lumped, 1) + f64x2.extract_lane(sums, 1) / m) / (m + 1));
 }
 
 /**
  * Adds a mass matrix to the operator, as its lumped form less a weight on each edge. The lumped form goes to
  * `diagonal` where it is positive, and else to `deficit`. `sizeError` bounds the relative error of a size times a density.
+ * The edges may be a copy, `moved` bytes after those that `edgesOf` names.
  *
  * A positive one also lies over its lumped form / (m + 1). The network takes a blend of the two forms, with as much of
  * the first as its conductances can bear, and its diagonal goes to `ground`.
@@ -112,7 +109,7 @@ export function addMassTerm(
   density: Spread,
   sizeError: f64,
   edgesOf: Address,
-  edges: Address,
+  moved: usize,
   diagonal: Vector,
   ground: Vector,
   deficit: Vector,
@@ -126,12 +123,13 @@ export function addMassTerm(
     const own = edgesOf + i * edgeCount * 4;
     let borne = max(mass, 0);
     for (let j: usize = 0; j < edgeCount; j++) {
-      const most = 0.25 * meshEdgeAt(edges, entry(own, j)).conductance;
+      const most = 0.25 * meshEdgeAt(moved + entry(own, j)).conductance;
       if (most < borne) borne = most;
     }
     for (let j: usize = 0; j < edgeCount; j++) {
-      const edge = meshEdgeAt(edges, entry(own, j));
-      addWeight(edge, -mass, sizeError * Math.abs(mass));
+      const edge = meshEdgeAt(moved + entry(own, j));
+      edge.weight -= mass;
+      edge.error += sizeError * Math.abs(mass) + EPSILON * Math.abs(edge.weight);
       edge.conductance -= borne;
     }
     for (let j: usize = 0; j < corners; j++) {

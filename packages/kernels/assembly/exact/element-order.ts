@@ -1,4 +1,4 @@
-// Meshers list elements in no useful order. Taken box by box, an element finds its nodes and edges in the cache.
+// Meshers list nodes and elements in no useful order. Taken box by box, each finds its neighbours in the cache.
 import { Address, Vector } from "../address";
 import { accumulate, entry, take } from "../mesh-edge";
 
@@ -24,7 +24,10 @@ function placeNodes(points: usize, nodes: usize, axes: usize, boxes: usize): voi
   }
 }
 
-/** Copies `cells` to `sorted`, and notes where each went in `places`. `scratch` needs 2 bytes a node, and 16384 more. */
+/**
+ * Copies `cells` to `sorted`, notes where each went in `places`, and lists the nodes in `order`. `scratch` needs 2 bytes a
+ * node, and 16384 more.
+ */
 export function sortByBox(
   points: Address,
   nodes: usize,
@@ -33,11 +36,18 @@ export function sortByBox(
   corners: usize,
   sorted: Address,
   places: Address,
+  order: Address,
   scratch: Address,
 ): void {
   const runs = scratch;
   const boxes = scratch + BOXES * 4;
   placeNodes(points, nodes, corners - 1, boxes);
+  memory.fill(runs, 0, BOXES * 4);
+  for (let node: usize = 0; node < nodes; node++) take(runs, load<u16>(boxes + node * 2));
+  accumulate(runs, BOXES);
+  for (let node: usize = 0; node < nodes; node++)
+    store<usize>(order + take(runs, load<u16>(boxes + node * 2)) * 4, node);
+
   memory.fill(runs, 0, BOXES * 4);
   for (let i: usize = 0; i < count; i++) {
     const box = <usize>load<u16>(boxes + entry(cells, i * corners) * 2);
