@@ -2,6 +2,7 @@
 // as decoding it, and its crc32c drops the checksum unseen.
 import { product } from "../field.js";
 import { bloscFormat, decodeBlosc } from "./blosc.js";
+import { chunksAhead, decompressOnThread, zstd } from "./zstd.js";
 
 type Zarrita = typeof import("zarrita");
 
@@ -10,14 +11,8 @@ interface Codec {
   computeEncodedSize?(length: number): number;
 }
 
-/** `most` is the longest that a decoded chunk can be. */
-type MakeCodec = (most: number, original: () => Promise<Codec>) => Codec;
-
-async function zstd(): Promise<(bytes: Uint8Array, most: number) => Uint8Array> {
-  const { default: library } = await import("@foxglove/wasm-zstd");
-  await library.isLoaded;
-  return library.decompress;
-}
+/** `most` is the longest that a decoded chunk of this shape can be. */
+type MakeCodec = (chunk: { most: number; shape: number[] }, original: () => Promise<Codec>) => Codec;
 
 const CASTAGNOLI = new Int32Array(256).map((_, byte) => {
   let crc = byte;
@@ -26,11 +21,12 @@ const CASTAGNOLI = new Int32Array(256).map((_, byte) => {
 });
 
 const CODECS: Record<string, MakeCodec> = {
-  zstd(most) {
+  zstd({ most, shape }) {
+    if (chunksAhead(shape) > 0) return { decode: (bytes) => decompressOnThread(bytes, most) };
     const decompress = zstd();
     return { decode: async (bytes) => (await decompress)(bytes, most) };
   },
-  blosc(most, original) {
+  blosc({ most }, original) {
     // Each chunk is used up before the next is decoded, and fresh memory is slow.
     let room: Uint8Array | undefined;
     return {
@@ -67,7 +63,10 @@ export function registerCodecs({ registry }: Zarrita): void {
       const original = async (): Promise<unknown> =>
         (await registry.get(name)?.())?.fromConfig(configuration, meta as never);
       // No value is wider than 8 bytes, and an inner codec adds little.
-      return { kind: "bytes_to_bytes", ...make(8 * product(meta.shape) + 1024, original as () => Promise<Codec>) };
+      return {
+        kind: "bytes_to_bytes",
+        ...make({ most: 8 * product(meta.shape) + 1024, shape: meta.shape }, original as () => Promise<Codec>),
+      };
     };
     // Version 2 gives its compressor the prefix.
     for (const prefix of ["", "numcodecs."])

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { AsyncReadable, RangeQuery } from "zarrita";
-import { copyBox, stepsOf } from "../bytes/box.js";
+import { copyBox, offsetIn, stepsOf } from "../bytes/box.js";
 import { ChunkedBytes, type Chunks } from "../bytes/chunked.js";
 import { InputFile } from "../bytes/input-file.js";
 import { findDtype } from "../dtypes.js";
-import { bytesOf, product, showShape } from "../field.js";
+import { bytesOf, product, showShape, unravel } from "../field.js";
 import { corrupt, excerpt, FileError, systemError } from "../file-error.js";
 import { unpacked } from "../formats/packing.js";
 import {
@@ -21,6 +21,8 @@ import {
 import { LIMITS } from "../limits.js";
 import { registerCodecs } from "./codecs.js";
 import { type Document, metadataOf, parseDocument } from "./metadata.js";
+import { readingAhead } from "./read-ahead.js";
+import { chunksAhead } from "./zstd.js";
 
 /** Undefined if there is no such file. That is how a store says that a chunk holds only the fill value. */
 function withPart<T>(folder: string, name: string, label: string, use: (file: InputFile) => T): T | undefined {
@@ -38,11 +40,12 @@ function withPart<T>(folder: string, name: string, label: string, use: (file: In
   }
 }
 
-/** An array's files, with this document for its metadata. A whole chunk lasts until the next is asked for. */
-function storeOf(folder: string, label: string, document: Document): AsyncReadable {
+/** An array's files, with this document for its metadata. With `inPlace`, a whole chunk lasts until the next is asked for. */
+function storeOf(folder: string, label: string, document: Document, inPlace: boolean): AsyncReadable {
   let room = new Uint8Array(0);
   const readChunk = (file: InputFile): Uint8Array => {
     if (file.length > 2 * LIMITS.chunkBytes) throw corrupt(file.label, "it is longer than any chunk");
+    if (!inPlace) return bytesOf(file.buffer(0, file.length));
     if (room.length < file.length) room = new Uint8Array(Math.ceil(1.1 * file.length));
     file.read(0, room.subarray(0, file.length));
     return room.subarray(0, file.length);
@@ -97,7 +100,8 @@ async function openZarrArray(folder: string, stored: Document, label: string): P
   if (flaw) return refused(`${flaw}, which cannot be read. Save it with Zarr's default settings.`);
 
   const isVersion2 = document.data_type === undefined;
-  const store = storeOf(folder, label, document);
+  const isZstd = codecs.some((name) => name.endsWith("rb.zstd"));
+  const store = storeOf(folder, label, document, !isZstd);
   const array = await guarded(label, () =>
     isVersion2 ? zarrita.open.v2(store, { kind: "array", attrs: false }) : zarrita.open.v3(store, { kind: "array" }),
   );
@@ -110,10 +114,14 @@ async function openZarrArray(folder: string, stored: Document, label: string): P
     );
   }
   const inOrder = stepsOf(chunk, dtype.size);
+  const grid = shape.map((length, axis) => Math.ceil(length / chunk[axis]));
+  // Blosc decodes every chunk into the same room.
+  const ahead = isZstd && !codecs.some((name) => name.endsWith("rb.blosc")) ? chunksAhead(chunk) : 0;
+  const chunkAt = readingAhead((index) => array.getChunk(unravel(index, grid)), product(grid), ahead);
   const load: Chunks["load"] = async ({ start }, use) => {
     const place = start.map((index, axis) => index / chunk[axis]);
     const name = `${label}, chunk ${showShape(place)},`;
-    const { data, stride } = await guarded(name, () => array.getChunk(place));
+    const { data, stride } = await guarded(name, () => chunkAt(offsetIn(stepsOf(grid, 1), place)));
     const bytes = bytesOf(data as ArrayBufferView);
     if (bytes.length !== product(chunk) * dtype.size) throw corrupt(name, `it holds ${bytes.length} bytes`);
     const steps = stride.map((step) => step * dtype.size);

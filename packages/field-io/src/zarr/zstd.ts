@@ -1,0 +1,74 @@
+// Zstandard in WebAssembly has half the speed of the native library, so large chunks are shared among threads.
+import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
+import { isMainThread, Worker } from "node:worker_threads";
+import { product } from "../field.js";
+
+export async function zstd(): Promise<(bytes: Uint8Array, most: number) => Uint8Array> {
+  const { default: library } = await import("@foxglove/wasm-zstd");
+  await library.isLoaded;
+  return library.decompress;
+}
+
+const THREADS = isMainThread ? Math.min(availableParallelism(), 4) : 1;
+/** A chunk of fewer values is decoded sooner than it is sent to a thread. */
+const FEWEST_VALUES = 2 ** 17;
+/** The values of all the chunks that are being decoded, or wait to be read. */
+const MOST_VALUES = 2 ** 24;
+
+/** How many chunks of this shape to keep the threads busy with. It is 0 where threads gain nothing. */
+export function chunksAhead(shape: readonly number[]): number {
+  const values = product(shape);
+  return THREADS > 1 && values > FEWEST_VALUES ? Math.min(3 * THREADS, Math.floor(MOST_VALUES / values)) : 0;
+}
+
+/** As text, since a bundler would lose a file. */
+const SCRIPT = `
+const { parentPort, workerData } = require("node:worker_threads");
+const zstd = require(workerData);
+zstd.isLoaded.then(() =>
+  parentPort.on("message", ([bytes, most]) => {
+    try {
+      const decoded = zstd.decompress(bytes, most);
+      parentPort.postMessage(decoded, decoded.length < Buffer.poolSize ? [] : [decoded.buffer]);
+    } catch (error) {
+      parentPort.postMessage(error);
+    }
+  }),
+);`;
+
+interface Thread {
+  worker: Worker;
+  /** In the order in which it answers. */
+  waiting: ((answer: Uint8Array | Error) => void)[];
+}
+
+const threads = new Set<Thread>();
+
+function startThread(): Thread {
+  const workerData = createRequire(import.meta.url).resolve("@foxglove/wasm-zstd");
+  const thread: Thread = { worker: new Worker(SCRIPT, { eval: true, execArgv: [], workerData }), waiting: [] };
+  const { worker, waiting } = thread;
+  worker.on("message", (answer) => {
+    waiting.shift()?.(answer);
+    // An idle thread must not keep the program from ending.
+    if (waiting.length === 0) worker.unref();
+  });
+  worker.on("error", (error) => {
+    threads.delete(thread);
+    for (const settle of waiting) settle(error);
+  });
+  threads.add(thread);
+  return thread;
+}
+
+/** It takes the buffer of `bytes` away from the caller. */
+export function decompressOnThread(bytes: Uint8Array, most: number): Promise<Uint8Array> {
+  const [least] = [...threads].sort((a, b) => a.waiting.length - b.waiting.length);
+  const { worker, waiting } = threads.size < THREADS && least?.waiting.length !== 0 ? startThread() : least;
+  worker.postMessage([bytes, most], bytes.length < Buffer.poolSize ? [] : [bytes.buffer as ArrayBuffer]);
+  worker.ref();
+  return new Promise((resolve, reject) => {
+    waiting.push((answer) => (answer instanceof Uint8Array ? resolve(answer) : reject(answer)));
+  });
+}
