@@ -264,3 +264,11 @@ describe("a table of points", () => {
     await expect(read(text, key)).rejects.toThrow(message);
   });
 });
+
+test("plain rows and rows that need a closer look may alternate, and what only JSON takes is no number", async () => {
+  const rows = Array.from({ length: 60 }, (_, i) => (i % 7 === 3 ? `+${i}.5;nan` : `${i}.5;-0`));
+  const { data } = await field(rows.join("\n"));
+  expect(data).toEqual(rows.flatMap((_, i) => [i + 0.5, i % 7 === 3 ? Number.NaN : -0]));
+  await expect(field("1.5,2\n3,[4]\n5,6\n")).rejects.toThrow('"[4]" in line 2');
+  await expect(field("1.5;2;3\n3;4,5\n5;6;7.5\n")).rejects.toThrow("line 2 has 2 values");
+});

@@ -48,7 +48,17 @@ export function parseColumns(label: string, { header, body, width: leastWidth }:
   const columns = Array.from({ length: width }, (): Column => ({ numbers: 0, booleans: 0 }));
   const values = new Float64Array(body.length * width);
   const lines: number[] = [];
+  let [plainRows, misses] = [0, 0];
   for (const row of body) {
+    // A miss costs as much as parsing a few dozen cells.
+    const numbers = notation.decimalMark === "." && misses < 16 + plainRows ? row.numbers?.() : undefined;
+    if (numbers?.length === width) {
+      for (let i = 0, at = lines.length * width; i < width; i++) values[at + i] = numbers[i];
+      lines.push(row.line);
+      plainRows++;
+      continue;
+    }
+    misses += 8;
     const cells = row.cells();
     // Files that were joined end to end repeat their header.
     if (header?.every((name, i) => name === cells[i]) && header.some((name) => parseCell(name, notation) === undefined))
@@ -72,5 +82,6 @@ export function parseColumns(label: string, { header, body, width: leastWidth }:
     }
     lines.push(row.line);
   }
+  for (const column of columns) column.numbers += plainRows;
   return { lines, columns, values: values.subarray(0, lines.length * width) };
 }

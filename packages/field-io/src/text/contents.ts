@@ -43,7 +43,10 @@ export async function textContents(file: InputFile): Promise<Contents> {
       `${file.label} has ${file.length} bytes; the limit for text is ${LIMITS.textBytes}. Save it as .npy.`,
     );
   }
-  const text = new TextDecoder().decode(file.buffer(0, file.length));
+  const text = file
+    .buffer(0, file.length)
+    .toString()
+    .replace(/^\ufeff/, "");
   const { rows, table, unlessGrid } = await readTable(file.label, text);
   const commasInCells = rows.delimiter === "," ? text.includes('"') : text.includes(",");
   const notation = commasInCells

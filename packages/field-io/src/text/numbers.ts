@@ -56,6 +56,7 @@ export function parseCell(cell: string, notation: Notation): number | undefined 
 
 /** In either notation. A blank is not a number. */
 export function looksNumeric(cell: string): boolean {
+  if (PLAIN["."].test(cell)) return true;
   return cell !== "" && (parseAs(cell, POINT) ?? parseAs(cell, COMMA)) !== undefined;
 }
 

@@ -11,6 +11,8 @@ export interface Row {
   line: number;
   /** Trimmed. Split on demand, so that a large file is never held as cells. */
   cells(): string[];
+  /** Its values, several times faster, if every cell is a number as JSON spells one. */
+  numbers?(): number[] | undefined;
 }
 
 export interface Rows {
@@ -34,7 +36,38 @@ const hasContent = (text: string): boolean => /[^\s,;|"]/.test(text);
 function split(line: string, delimiter: Delimiter): string[] {
   if (delimiter === "") return [line.trim()];
   if (delimiter === " ") return line.trim().split(/[ \t]+/);
-  return line.split(delimiter).map((cell) => cell.trim());
+  const cells = line.split(delimiter);
+  for (let i = 0; i < cells.length; i++) cells[i] = cells[i].trim();
+  return cells;
+}
+
+class PlainRow implements Row {
+  constructor(
+    readonly line: number,
+    private readonly text: string,
+    private readonly delimiter: Delimiter,
+  ) {}
+
+  cells(): string[] {
+    return split(this.text, this.delimiter);
+  }
+
+  numbers(): number[] | undefined {
+    const { text, delimiter } = this;
+    if (delimiter !== "," && text.includes(",")) return undefined;
+    const list =
+      delimiter === " "
+        ? text.trim().replace(/[ \t]+/g, ",")
+        : delimiter === "," || delimiter === ""
+          ? text
+          : text.replaceAll(delimiter, ",");
+    try {
+      const values: unknown[] = JSON.parse(`[${list}]`);
+      return values.every((value) => typeof value === "number") ? values : undefined;
+    } catch {
+      return undefined;
+    }
+  }
 }
 
 /** The one that puts the most digits into cells that are numbers. */
@@ -91,7 +124,7 @@ function isRow(line: string, delimiter: Delimiter, above: string | undefined, be
 
 /** Leaves out comments and rows with nothing in them. `delimiter` overrides the one that would be found. */
 export async function readRows(label: string, text: string, delimiter?: Delimiter): Promise<Rows> {
-  const all = text.split(/\r{0,2}\n|\r/);
+  const all = text.split(text.includes("\r") ? /\r{0,2}\n|\r/ : "\n");
   // Excel's "sep=;" line says nothing that the rows do not.
   const lines = all.map((line) => (COMMENT.test(line) || /^"?sep=.{1,2}$/i.test(line) ? "" : line));
   const used = delimiter ?? findDelimiter(all.filter((line, index) => hasContent(lines[index]) || HASHED.test(line)));
@@ -101,13 +134,14 @@ export async function readRows(label: string, text: string, delimiter?: Delimite
     if (hasContent(lines[index])) above = line;
     else if (/^\s*#/.test(line) && isRow(line, used, above, below)) lines[index] = line;
   }
-  const rowOf = (line: string, index: number): Row => ({ line: index + 1, cells: () => split(line, used) });
+  const rowOf = (line: string, index: number): Row => new PlainRow(index + 1, line, used);
 
   const rows: Row[] = [];
   const blanks: Rows["blanks"] = [];
-  const addBlank = ({ line, cells }: Row): void => {
+  const addBlank = (row: Row): void => {
+    const { line } = row;
     const lone = lines[line - 1]?.trim() === '""';
-    if (lone || cells().length > 1) blanks.push({ line, lone });
+    if (lone || row.cells().length > 1) blanks.push({ line, lone });
   };
   // Splitting is several times faster than a CSV parser, and often only the header has quotes.
   const quoted = lines.findLastIndex((line) => line.includes('"')) + 1;

@@ -20,8 +20,10 @@ export interface Table {
   width: number;
 }
 
-/** The rows from which the layout is judged. */
+/** The rows from which the layout is judged, and the lead of numbers over text that settles a wide row. */
 const MARGIN = 200;
+/** Wide rows are slow to split, so once there are this many cells, this many rows are enough. */
+const HEAD = { cells: 2 ** 17, rows: 16 };
 const SUMMARY = /^(grand total|totals?|sum|mean|average|avg|median|std)\W*$/i;
 const EXTREME = /^(min|max)(imum)?\W*$/i;
 const CAPTION = /^\p{L}.*:$/u;
@@ -30,7 +32,6 @@ const UNIT = /^(|[[(].*[\])]|[-:=]+)$/;
 const MISTYPED = /^([-+]?\d*[.,]\d[^.,/-]*|#[A-Z/0]+[!?])$/;
 
 const isNumber = (cell: string): boolean => looksNumeric(cell) || MISTYPED.test(cell);
-const isText = (cell: string): boolean => cell !== "" && !isNumber(cell);
 const isUnits = (cells: string[]): boolean => cells.every((cell) => UNIT.test(cell));
 const filled = (cells: string[]): number => cells.filter((cell) => cell !== "").length;
 export const usedWidth = (cells: string[]): number => cells.findLastIndex((cell) => cell !== "") + 1;
@@ -102,8 +103,12 @@ function findPattern(label: string, head: string[][]): Pattern {
 /** In doubt a row is data: then its odd cells are reported, where a skipped row would go unnoticed. */
 function isData(cells: string[], pattern: Pattern): boolean {
   if (CAPTION.test(cells[0])) return false;
-  const inNumberColumns = cells.filter((_, i) => pattern.holdsNumbers[i] ?? true);
-  const [numbers, texts] = [inNumberColumns.filter(isNumber).length, inNumberColumns.filter(isText).length];
+  let [numbers, texts] = [0, 0];
+  for (let i = 0; i < cells.length && numbers - texts < MARGIN; i++) {
+    if (cells[i] === "" || pattern.holdsNumbers[i] === false) continue;
+    if (isNumber(cells[i])) numbers++;
+    else texts++;
+  }
   return numbers > texts || (numbers > 0 && filled(cells) === pattern.width);
 }
 
@@ -125,10 +130,10 @@ function findFirstRow(head: string[][], pattern: Pattern): number {
 
 function findEnd(rows: Row[], first: number, pattern: Pattern): number {
   const opensWith = (word: RegExp, cells: string[]): boolean => word.test(cells.find(Boolean) ?? "");
-  const summarised = rows.slice(-8).some((row) => opensWith(SUMMARY, row.cells()));
+  const isSummarised = () => rows.slice(-8).some((row) => opensWith(SUMMARY, row.cells()));
   const isFooter = (cells: string[]): boolean => {
     // Away from a total or a mean, "max" may well name a case.
-    if (summarised && (opensWith(SUMMARY, cells) || opensWith(EXTREME, cells))) return true;
+    if ((opensWith(SUMMARY, cells) || opensWith(EXTREME, cells)) && isSummarised()) return true;
     // A labelled row whose numbers are all missing is still a row.
     const labelled = pattern.holdsNumbers.includes(false) && cells.length >= pattern.width;
     return !isData(cells, pattern) && (!labelled || /:(\s|$)/.test(cells[0]));
@@ -157,9 +162,21 @@ function findGaps({ rows, blanks }: Rows, first: number, end: number): Table["ga
   return { inner: inner.map(({ line }) => line), all: all.map(({ line }) => line) };
 }
 
+function headOf(rows: Row[]): string[][] {
+  const head: string[][] = [];
+  for (
+    let cells = 0;
+    head.length < Math.min(rows.length, MARGIN) && (cells < HEAD.cells || head.length < HEAD.rows);
+  ) {
+    head.push(rows[head.length].cells());
+    cells += head[head.length - 1].length;
+  }
+  return head;
+}
+
 export function findTable(label: string, found: Rows): Table {
   const { rows, comments } = found;
-  const head = rows.slice(0, MARGIN).map((row) => row.cells());
+  const head = headOf(rows);
   const pattern = findPattern(label, head);
   const first = findFirstRow(head, pattern);
   const end = findEnd(rows, first, pattern);
