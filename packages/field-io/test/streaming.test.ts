@@ -1,5 +1,5 @@
 // Arrays large enough to take the paths of gigabyte files.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { File, ready } from "h5wasm/node";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -175,4 +175,14 @@ describe("HDF5 chunks", () => {
     expect(await countWrong(await openRef({ from, stride: 5 }), shape, 5)).toBe(0);
     expect(valuesRead()).toBe(500 * 96 * 100);
   });
+});
+
+test("a long read, which goes in parts, is whole, and notices a file that has been cut since it was opened", async () => {
+  const shape = [35, 301, 203];
+  const path = save("long.npy", npy(shape));
+  const source = await openRef(path);
+  expect((await source.read(0, 35)).findIndex((value, i) => value !== i)).toBe(-1);
+  truncateSync(path, 8 * 34 * 301 * 203);
+  await expect(source.read(0, 35)).rejects.toThrow("ends too early");
+  source.close();
 });

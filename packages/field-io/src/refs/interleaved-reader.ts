@@ -10,18 +10,19 @@ const RUN_BYTES = MIB / 4;
 /** What is reordered in memory at a time. A sample is then read back in one piece from each slab. */
 const SLAB_BYTES = 16 * MIB;
 
-/** Writes sample s of cell c to slab[s * width + at + c]. */
-function transpose(
-  run: Numbers,
-  cells: number[],
-  samples: Float64Array,
-  slab: Floats,
-  width: number,
-  at: number,
-): void {
+/** Writes sample s of cell c to slab[s * width + at + c]. Four cells a turn share the checks of both arrays. */
+function transpose(run: Numbers, cells: number[], samples: number[], slab: Floats, width: number, at: number): void {
   for (let s = 0; s < samples.length; s++) {
-    const [from, to] = [samples[s], s * width + at];
-    for (let c = 0; c < cells.length; c++) slab[to + c] = run[from + cells[c]];
+    const from = samples[s];
+    const to = s * width + at;
+    let c = 0;
+    for (; c + 4 <= cells.length; c += 4) {
+      slab[to + c] = run[from + cells[c]];
+      slab[to + c + 1] = run[from + cells[c + 1]];
+      slab[to + c + 2] = run[from + cells[c + 2]];
+      slab[to + c + 3] = run[from + cells[c + 3]];
+    }
+    for (; c < cells.length; c++) slab[to + c] = run[from + cells[c]];
   }
 }
 
@@ -61,11 +62,11 @@ export class InterleavedReader implements SampleReader {
     this.#scratch ??= await this.#reorder();
     const [cells, size] = [this.#cells, this.#Floats.BYTES_PER_ELEMENT];
     const count = out.length / cells;
-    const piece = new this.#Floats(count * this.#width);
     for (let cell = 0; cell < cells; cell += this.#width) {
       const width = Math.min(this.#width, cells - cell);
       const position = cell * (this.end - this.first) + (first - this.first) * width;
-      this.#scratch.read(position * size, bytesOf(piece.subarray(0, count * width)));
+      const { buffer, byteOffset } = this.#scratch.view(position * size, count * width * size);
+      const piece = new this.#Floats(buffer as ArrayBuffer, byteOffset, count * width);
       for (let s = 0; s < count; s++) out.set(piece.subarray(s * width, (s + 1) * width), s * cells + cell);
     }
     const sample = new this.#Floats(cells);
@@ -82,7 +83,7 @@ export class InterleavedReader implements SampleReader {
   async #reorder(): Promise<Scratch> {
     const { array, queryAxes } = this.layout;
     const [cells, size] = [this.#cells, this.#Floats.BYTES_PER_ELEMENT];
-    const samples = new Float64Array(this.end - this.first).map((_, s) => offsetOf(queryAxes, this.first + s));
+    const samples = Array.from({ length: this.end - this.first }, (_, s) => offsetOf(queryAxes, this.first + s));
     const runs = new RunReader(array);
     const slab = new this.#Floats(samples.length * this.#width);
     const scratch = createScratch(this.label, samples.length * cells * size);

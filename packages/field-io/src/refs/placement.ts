@@ -47,7 +47,21 @@ export function gather(values: Numbers, from: number, axes: readonly Axis[], out
   const { length, step } = axes.at(-1) ?? { length: 1, step: 1 };
   const outer = axes.slice(0, -1);
   const rows = product(shapeOf(outer));
-  for (let row = 0, target = to; row < rows; row++) {
+  let row = 0;
+  // In a transposed array, neighbouring rows share their lines of the cache.
+  for (; row + 4 <= rows; row += 4) {
+    const a = from + offsetOf(outer, row);
+    const b = from + offsetOf(outer, row + 1);
+    const c = from + offsetOf(outer, row + 2);
+    const d = from + offsetOf(outer, row + 3);
+    for (let at = 0, target = to + row * length, end = target + length; target < end; at += step, target++) {
+      out[target] = values[a + at];
+      out[target + length] = values[b + at];
+      out[target + 2 * length] = values[c + at];
+      out[target + 3 * length] = values[d + at];
+    }
+  }
+  for (let target = to + row * length; row < rows; row++) {
     let source = from + offsetOf(outer, row);
     for (const end = target + length; target < end; source += step) out[target++] = values[source];
   }
