@@ -12,9 +12,15 @@ const MODULES = [
 ];
 const FLAGS = "-O3 --noAssert --runtime stub --enable simd --importMemory --noExportMemory --use abort= --bindings raw";
 
+// Vectors at constant shifts share their addresses, which otherwise cost as much as the arithmetic. Neither the
+// optimiser nor V8 unrolls a loop in that way.
+const SHIFTS = /^( *)for \(let shift: usize = 0; shift < (\d) \* VECTOR; shift \+= VECTOR\) \{$([\s\S]*?)^\1\}$/gm;
+const unrolled = (_loop, _indent, count, body) =>
+  Array.from({ length: count }, (_, i) => `{ const shift: usize = ${i} * VECTOR; ${body} }`).join("\n");
+
 // A decorator on a function is not TypeScript, so the sources carry @inline as a doc tag.
 const prepare = (source, real) =>
-  source.replace(/@inline\s*\*\//g, "*/ @inline").replace("type Real = f64", `type Real = ${real}`);
+  source.replace(SHIFTS, unrolled).replace(/@inline\s*\*\//g, "*/ @inline").replace("type Real = f64", `type Real = ${real}`);
 
 // An inlined function's constant flags must be folded first, or the optimiser merges its variants back into one loop.
 const specialise = (module) => module.runPasses(["ssa-nomerge", "precompute-propagate", "remove-unused-brs", "vacuum"]);

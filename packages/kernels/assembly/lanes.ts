@@ -70,9 +70,14 @@ export function leading(bytes: i32): v128 {
   return i32x4.lt_s(i32x4(0, 4, 8, 12), i32x4.splat(bytes));
 }
 
-/** Each lane's predecessor in memory, for f64. @inline */
+/** Each lane's predecessor in memory. @inline */
 export function behind(previous: v128, current: v128): v128 {
-  return f64x2.shuffle(previous, current, 1, 2);
+  return SIZE === 8 ? f64x2.shuffle(previous, current, 1, 2) : f32x4.shuffle(previous, current, 3, 4, 5, 6);
+}
+
+/** Each lane's successor in memory. @inline */
+export function ahead(current: v128, next: v128): v128 {
+  return SIZE === 8 ? f64x2.shuffle(current, next, 1, 2) : f32x4.shuffle(current, next, 1, 2, 3, 4);
 }
 
 /** The sum of the lanes. @inline */

@@ -1,5 +1,5 @@
 // K x, its diagonal, and Jacobi steps: five- and seven-point stencils on the lattice, and then the listed edges.
-import { add, get, mul, put, Real, SIZE, splat, sub, VECTOR } from "../lanes";
+import { add, ahead, behind, get, mul, put, Real, splat, sub, VECTOR } from "../lanes";
 import { addEdgeDiagonal, addEdgeFlows, addEdgeNeighbours, relaxEdges } from "./edges";
 import { Level, OVERRUN } from "./level";
 import { copy, multiply } from "./vectors";
@@ -11,43 +11,27 @@ enum Step {
   Relax,
 }
 
-/** One axis's part, for the vector `shift` bytes past x and its faces t. @inline */
-function along(step: Step, shift: usize, x: usize, t: usize, stride: usize): v128 {
+/** An outer axis's part, for the vector `here` at x and its faces t. @inline */
+function across(step: Step, shift: usize, here: v128, x: usize, t: usize, stride: usize): v128 {
   const back = get(t - stride + shift);
-  const ahead = get(t + shift);
-  if (step === Step.Diagonal) return add(back, ahead);
+  const forth = get(t + shift);
+  if (step === Step.Diagonal) return add(back, forth);
   const before = get(x - stride + shift);
   const after = get(x + stride + shift);
   // Jumps keep K x balanced at any contrast. The smoother can do without, and is faster.
-  if (step === Step.Apply) return add(mul(back, sub(get(x + shift), before)), mul(ahead, sub(get(x + shift), after)));
-  return add(mul(back, before), mul(ahead, after));
-}
-
-/** All axes' parts, from their faces t and strides s. @inline */
-function neighbours(
-  step: Step,
-  solid: bool,
-  shift: usize,
-  x: usize,
-  t0: usize,
-  t1: usize,
-  t2: usize,
-  s0: usize,
-  s1: usize,
-): v128 {
-  const flat = add(along(step, shift, x, t2, SIZE), along(step, shift, x, t1, s1));
-  return solid ? add(flat, along(step, shift, x, t0, s0)) : flat;
+  if (step === Step.Apply) return add(mul(back, sub(here, before)), mul(forth, sub(here, after)));
+  return add(mul(back, before), mul(forth, after));
 }
 
 /** `own` is the cell's conductance to ground, or its right-hand side. @inline */
-function finish(step: Step, sum: v128, x: usize, own: usize, inverse: usize, omega: v128, rest: v128): v128 {
-  if (step === Step.Apply) return add(sum, mul(get(own), get(x)));
-  if (step === Step.Diagonal) return add(sum, get(own));
-  if (step === Step.FirstResidual) return add(sum, mul(rest, get(own)));
-  return add(mul(rest, get(x)), mul(mul(omega, get(inverse)), add(sum, get(own))));
+function finish(step: Step, sum: v128, here: v128, own: v128, inverse: usize, omega: v128, rest: v128): v128 {
+  if (step === Step.Apply) return add(sum, mul(own, here));
+  if (step === Step.Diagonal) return add(sum, own);
+  if (step === Step.FirstResidual) return add(sum, mul(rest, own));
+  return add(mul(rest, here), mul(mul(omega, get(inverse)), add(sum, own)));
 }
 
-/** @inline */
+/** Loads limit its speed, so along the contiguous axis each vector hands its part on to the next. @inline */
 function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weight: Real): void {
   const t0 = level.t0;
   const t1 = level.t1;
@@ -59,18 +43,28 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
   const omega = splat(weight);
   const rest = splat(1 - weight);
   const bytes = level.bytes;
+  let next = step === Step.Diagonal ? splat(1) : get(x);
+  let handed = splat(0);
   let i: usize = 0;
-  // Four vectors share each address, which otherwise costs as much as the arithmetic.
   do {
     const at = x + i;
-    const a = neighbours(step, solid, 0, at, t0 + i, t1 + i, t2 + i, s0, s1);
-    put(out + i, finish(step, a, at, own + i, inverse + i, omega, rest));
-    const b = neighbours(step, solid, 16, at, t0 + i, t1 + i, t2 + i, s0, s1);
-    put(out + i + 16, finish(step, b, at + 16, own + i + 16, inverse + i + 16, omega, rest));
-    const c = neighbours(step, solid, 32, at, t0 + i, t1 + i, t2 + i, s0, s1);
-    put(out + i + 32, finish(step, c, at + 32, own + i + 32, inverse + i + 32, omega, rest));
-    const d = neighbours(step, solid, 48, at, t0 + i, t1 + i, t2 + i, s0, s1);
-    put(out + i + 48, finish(step, d, at + 48, own + i + 48, inverse + i + 48, omega, rest));
+    for (let shift: usize = 0; shift < 4 * VECTOR; shift += VECTOR) {
+      const here = next;
+      if (step !== Step.Diagonal) next = get(at + shift + VECTOR);
+      const face = get(t2 + i + shift);
+      const received = handed;
+      let sum: v128;
+      if (step === Step.Apply) {
+        handed = mul(face, sub(here, ahead(here, next)));
+        sum = sub(handed, behind(received, handed));
+      } else {
+        handed = mul(face, here);
+        sum = add(mul(face, ahead(here, next)), behind(received, handed));
+      }
+      sum = add(sum, across(step, shift, here, at, t1 + i, s1));
+      if (solid) sum = add(sum, across(step, shift, here, at, t0 + i, s0));
+      put(out + i + shift, finish(step, sum, here, get(own + i + shift), inverse + i + shift, omega, rest));
+    }
     i += OVERRUN;
   } while (i < bytes);
 }
