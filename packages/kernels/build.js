@@ -20,7 +20,10 @@ const unrolled = (_loop, _indent, count, body) =>
 
 // A decorator on a function is not TypeScript, so the sources carry @inline as a doc tag.
 const prepare = (source, real) =>
-  source.replace(SHIFTS, unrolled).replace(/@inline\s*\*\//g, "*/ @inline").replace("type Real = f64", `type Real = ${real}`);
+  source
+    .replace(SHIFTS, unrolled)
+    .replace(/@inline\s*\*\//g, "*/ @inline")
+    .replace("type Real = f64", `type Real = ${real}`);
 
 // An inlined function's constant flags must be folded first, or the optimiser merges its variants back into one loop.
 const specialise = (module) => module.runPasses(["ssa-nomerge", "precompute-propagate", "remove-unused-brs", "vacuum"]);

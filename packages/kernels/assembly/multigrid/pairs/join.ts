@@ -1,5 +1,5 @@
 // The conductances of the lattice of pairs.
-import { abs, add, mul, put, ratio, splat, sub } from "../../lanes";
+import { abs, add, mul, positive, put, ratio, splat, sub } from "../../lanes";
 import { keptShares } from "../series";
 import { clearFurther } from "../vectors";
 import { first, Layout, pairSum, second } from "./layout";
@@ -27,9 +27,12 @@ class Join<Weighed> extends Pairs {
     const onward = second(layout, this.faces + a, gap, present);
     const ga = first(layout, ground + a);
     const gb = second(layout, ground + a, gap, present);
-    let keptOnward = half;
+    let keptOnward: v128;
     let groundLoss: v128;
     if (!isYes<Weighed>()) {
+      // A last cell that is left alone has no inner face, and its centre is nearer.
+      const isPairNext = positive(second(layout, this.faces + a + stride, gap, present));
+      keptOnward = v128.bitselect(half, splat(2.0 / 3.0), isPairNext);
       groundLoss = ratio(mul(half, sub(ga, gb)), linkInPair(first(layout, this.faces + a), ga, gb));
     } else {
       const eccentricity = this.level.eccentricity + a;
