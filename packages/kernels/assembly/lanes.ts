@@ -86,3 +86,10 @@ export function total(a: v128): f64 {
   const pairs = f32x4.add(a, f32x4.shuffle(a, a, 2, 3, 0, 1));
   return <f64>f32x4.extract_lane(pairs, 0) + <f64>f32x4.extract_lane(pairs, 1);
 }
+
+/** The sums of a's lanes and of b's, as two doubles. @inline */
+export function totals(a: v128, b: v128): v128 {
+  if (SIZE === 8) return add(f64x2.shuffle(a, b, 0, 2), f64x2.shuffle(a, b, 1, 3));
+  const pairs = add(f32x4.shuffle(a, b, 0, 4, 1, 5), f32x4.shuffle(a, b, 2, 6, 3, 7));
+  return f64x2.promote_low_f32x4(add(pairs, f64x2.shuffle(pairs, pairs, 1, 1)));
+}

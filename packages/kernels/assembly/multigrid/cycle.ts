@@ -69,16 +69,16 @@ function cycleTwice(level: Level): void {
   cycle(level);
   copy(level, level.x, first);
   apply(level, first, kFirst);
-  const curvature = dot(level, first, kFirst);
+  const curvature = level.curvature;
   if (!(curvature > 0)) return;
-  const length = dot(level, first, level.rhs) / curvature;
+  const length = level.slope / curvature;
   combine(level, level.rhs, -length, kFirst, level.rhs);
   cycle(level);
   apply(level, level.x, level.work);
   const overlap = dot(level, level.x, kFirst) / curvature;
-  const own = dot(level, level.x, level.work);
+  const own = level.curvature;
   const fresh = own - overlap * overlap * curvature;
-  const second = fresh > 1e-4 * own ? dot(level, level.x, level.rhs) / fresh : 0;
+  const second = fresh > 1e-4 * own ? level.slope / fresh : 0;
   combine(level, level.x, second - 1, level.x, level.x);
   combine(level, level.x, length - second * overlap, first, level.x);
 }

@@ -101,8 +101,8 @@ export function step(address: usize, from: usize, to: usize): f64 {
   top.x = z;
   if (solver.curvature > 0) combine(top, z, -dot(top, z, kp) / solver.curvature, p, p);
   apply(top, p, kp);
-  const slope = dot(top, p, top.rhs);
-  const curvature = dot(top, p, kp);
+  const slope = top.slope;
+  const curvature = top.curvature;
   const length = slope / curvature;
   const scale = solver.residualUnit / solver.unit;
   const gain = length * slope * scale * solver.residualUnit;

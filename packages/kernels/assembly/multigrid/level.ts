@@ -45,6 +45,9 @@ export class Level {
   /** Two more vectors, on a level that takes two conjugate-gradient steps at each visit. */
   firstX: usize;
   firstKx: usize;
+  /** x'rhs and x'K x, for the last x that K was applied to. */
+  slope: f64;
+  curvature: f64;
 
   /** The next coarser level, or 0. */
   next: usize;

@@ -1,8 +1,8 @@
 // K x, its diagonal, and Jacobi steps: five- and seven-point stencils on the lattice, and then the listed edges.
-import { add, ahead, behind, get, mul, put, Real, splat, sub, VECTOR } from "../lanes";
+import { add, ahead, behind, get, mul, put, Real, splat, sub, totals, VECTOR } from "../lanes";
 import { addEdgeDiagonal, addEdgeFlows, addEdgeNeighbours, relaxEdges } from "./edges";
 import { Level, OVERRUN } from "./level";
-import { copy, multiply } from "./vectors";
+import { copy, dot, multiply } from "./vectors";
 
 enum Step {
   Apply,
@@ -44,10 +44,14 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
   const rest = splat(1 - weight);
   const bytes = level.bytes;
   let next = step === Step.Diagonal ? splat(1) : get(x);
+  const rhs = level.rhs;
   let handed = splat(0);
+  let products = f64x2.splat(0);
   let i: usize = 0;
   do {
     const at = x + i;
+    let slope = splat(0);
+    let curvature = splat(0);
     for (let shift: usize = 0; shift < 4 * VECTOR; shift += VECTOR) {
       const here = next;
       if (step !== Step.Diagonal) next = get(at + shift + VECTOR);
@@ -63,10 +67,19 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
       }
       sum = add(sum, across(step, shift, here, at, t1 + i, s1));
       if (solid) sum = add(sum, across(step, shift, here, at, t0 + i, s0));
-      put(out + i + shift, finish(step, sum, here, get(own + i + shift), inverse + i + shift, omega, rest));
+      const result = finish(step, sum, here, get(own + i + shift), inverse + i + shift, omega, rest);
+      put(out + i + shift, result);
+      if (step === Step.Apply) {
+        slope = add(slope, mul(here, get(rhs + i + shift)));
+        curvature = add(curvature, mul(here, result));
+      }
     }
+    if (step === Step.Apply) products = f64x2.add(products, totals(slope, curvature));
     i += OVERRUN;
   } while (i < bytes);
+  if (step !== Step.Apply) return;
+  level.slope = f64x2.extract_lane(products, 0);
+  level.curvature = f64x2.extract_lane(products, 1);
 }
 
 /** @inline */
@@ -75,10 +88,15 @@ function sweepLevel(step: Step, level: Level, x: usize, out: usize, weight: Real
   else sweep(step, false, level, x, out, weight);
 }
 
+/** out = K x. It also sets the level's slope and curvature along x. */
 export function apply(level: Level, x: usize, out: usize): void {
   if (level.n2) sweepLevel(Step.Apply, level, x, out, 0);
-  else multiply(level, level.ground, x, out);
+  else {
+    multiply(level, level.ground, x, out);
+    level.slope = dot(level, x, level.rhs);
+  }
   if (level.edgeCount) addEdgeFlows(level, x, out);
+  if (level.edgeCount || !level.n2) level.curvature = dot(level, x, out);
 }
 
 export function findDiagonal(level: Level, out: usize): void {
