@@ -130,10 +130,12 @@ describe("brackets hold when", () => {
       replace(equation, "survey", (survey) => (...vectors) => {
         const found = survey(...vectors);
         for (const sum of ["change", "square", "sum"]) found[sum] *= off;
-        // The gain's terms may cancel.
-        found.gainMass *= 100;
-        found.gain += (off - 1) * found.gainMass;
         return found;
+      });
+      replace(equation, "gain", (gain) => (...vectors) => {
+        const { value, mass } = gain(...vectors);
+        // Its terms may cancel.
+        return { value: value + (off - 1) * 100 * mass, mass: 100 * mass };
       });
       replace(equation, "output", (output) => (...given) => {
         const honest = output(...given);

@@ -20,13 +20,11 @@ const SLOPE: Slot<Vector> = {};
 const BARRIER: Slot<Barrier> = {};
 
 export class BarrierCertifier implements Certifier {
-  readonly #isLinear: boolean;
   readonly #barrier: Barrier;
   #hasTried = false;
 
   constructor(private readonly equation: Equation) {
-    this.#isLinear = equation.addedTerms.every(({ isLinear }) => isLinear);
-    this.#barrier = this.#isLinear
+    this.#barrier = equation.isLinear
       ? linearBarrier(equation)
       : { ...equation.memory.keep(BARRIER, () => emptyBarrier(equation)) };
   }
@@ -43,7 +41,7 @@ export class BarrierCertifier implements Certifier {
     const residual = equation.residualFor("solution");
     const errors = memory.shared(ROUNDING);
     equation.residualByNode(field, residual, errors);
-    if (!this.#isLinear) this.#fitTo(field);
+    if (!equation.isLinear) this.#fitTo(field);
     const found = memory.workspace.exact.barrierShare(nodes.count, residual, errors, this.#barrier.lift, nodes.volume);
     const eta = this.isProven && found.theta >= 0 ? found.theta : Number.POSITIVE_INFINITY;
     return { field, residual, radius: this.radiusFor(eta), eta, rounding: eta < Infinity ? found.rounding : 0 };
@@ -56,8 +54,10 @@ export class BarrierCertifier implements Certifier {
   }
 
   /** The first barrier tells how far there is to go. */
-  afterStep({ field }: Proposer): void {
-    if (!this.#isLinear && !this.isProven) this.#fitTo(this.equation.admit(field));
+  afterStep({ field }: Proposer): boolean {
+    if (this.equation.isLinear || this.isProven) return false;
+    this.#fitTo(this.equation.admit(field));
+    return true;
   }
 
   sharpen(): boolean {

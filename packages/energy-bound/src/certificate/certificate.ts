@@ -1,6 +1,6 @@
 // What every certificate gives: a proven radius around a field w that it has been offered, and does not trust.
 import type { Vector } from "@rb/kernels";
-import type { Bracket, Proposer, Survey } from "@rb/network";
+import type { Bracket, Proposer } from "@rb/network";
 
 /** How far u_h can be from w: in L2, and in any one node. */
 export interface Radius {
@@ -26,12 +26,12 @@ export interface Certifier<Kind extends Certificate = Certificate> {
   /** A first guess at eta over the error that the proposer estimates. */
   readonly slack?: number | undefined;
   certify(proposer: Proposer): Kind;
-  /** What this eta would give, going by the constants so far. */
-  radiusFor(eta: number): Radius;
-  /** Called after a step that was not enough. */
-  afterStep(proposer: Proposer): void;
+  /** What this eta would give, going by the constants so far, for a field with about this peak. */
+  radiusFor(eta: number, peak: number): Radius;
+  /** Called after a step that was not enough. True if it may have found better constants. */
+  afterStep(proposer: Proposer): boolean;
   /** Finds the best constants that it can. False if it has already. */
   sharpen(): boolean;
-  /** The error's energy norm, from a survey of the certified field. */
-  energy(certificate: Kind, survey: Survey): Bracket;
+  /** The error's energy norm. */
+  energy(certificate: Kind): Bracket;
 }

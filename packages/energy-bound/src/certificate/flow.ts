@@ -8,7 +8,6 @@ import {
   type Reach,
   type RightSide,
   rootAbove,
-  type Survey,
   type Weight,
 } from "@rb/network";
 import type { Certificate, Certifier, Radius } from "./certificate.js";
@@ -81,21 +80,22 @@ export class FlowCertifier implements Certifier<FlowCertificate> {
     };
   }
 
-  radiusFor(eta: number): Radius {
-    return this.#constants.forecast(eta);
+  radiusFor(eta: number, peak: number): Radius {
+    return this.#constants.forecast(eta, peak);
   }
 
-  afterStep({ field, steps }: Proposer): void {
-    this.#constants.afterStep(field, steps);
+  afterStep({ steps }: Proposer): boolean {
+    return this.#constants.afterStep(steps);
   }
 
   sharpen(): boolean {
     return this.#constants.followPaths();
   }
 
-  energy({ eta, rounding, residual, offset }: FlowCertificate, survey: Survey): Bracket {
+  energy({ field, eta, rounding, residual, offset }: FlowCertificate): Bracket {
     const { equation } = this;
     const { start, startResidual, zeroMean, sumError: gamma } = equation;
+    const gain = equation.gain(field, residual);
     const reach = this.#constants.reach.nodes;
     if (reach !== this.#start.reach) this.#start = { reach, ...equation.residual(start, startResidual, reach) };
     // What is not symmetric in A spoils the identity by no more than an error in the residuals would.
@@ -105,6 +105,6 @@ export class FlowCertifier implements Certifier<FlowCertificate> {
       ? (offset + zeroMean.offset(start, gamma)) *
         (zeroMean.leak(startResidual, gamma) + zeroMean.leak(residual, gamma))
       : 0;
-    return energyBracket(survey.gain, gamma * survey.gainMass + leaked, eta, errors, gamma);
+    return energyBracket(gain.value, gamma * gain.mass + leaked, eta, errors, gamma);
   }
 }

@@ -68,6 +68,14 @@ export class Goal {
     return upper <= (1 + this.#tolerance) * lower;
   }
 
+  /**
+   * Whether an eta that is this share of the correction's energy norm must miss the tolerance. No radius is a smaller
+   * share of the correction in its own norm, so that needs no survey.
+   */
+  isOutOfReach(share: number): boolean {
+    return this.#key !== "energy" && share > this.#tolerance / 2;
+  }
+
   isMet(brackets: Brackets): boolean {
     return this.isTight(brackets) && this.decidesLimits(brackets);
   }

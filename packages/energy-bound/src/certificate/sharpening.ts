@@ -38,8 +38,6 @@ export class Sharpening {
   #hasPaths = false;
   #source: LeastSource | undefined;
   #weakGround: WeakGround | undefined;
-  /** The largest entry of the last field that was looked at. */
-  #peak = Number.POSITIVE_INFINITY;
 
   constructor(equation: Equation, rightSide: RightSide) {
     this.#equation = equation;
@@ -48,33 +46,34 @@ export class Sharpening {
     this.#isRough = this.reach.isRough ?? false;
   }
 
-  /** Spends a little on the constants, after a step that was not enough. */
-  afterStep(field: Vector, steps: number): void {
+  /** Spends a little on the constants, after a step that was not enough. True if it did. */
+  afterStep(steps: number): boolean {
     const equation = this.#equation;
-    if (!this.#hasLooked) {
+    const isFirst = !this.#hasLooked;
+    if (isFirst) {
       this.#hasLooked = true;
       if (this.#rightSide === equation.rightSide) this.#source = leastSourceOf(equation);
-      if (this.#source) this.#peak = this.#peakOf(field);
-      else this.#weakGround = WeakGround.of(equation, this.reach);
+      if (!this.#source) this.#weakGround = WeakGround.of(equation, this.reach);
     }
     const { smallestVolume, count, freeVolume } = equation.nodes;
     const isGraded = smallestVolume * count < GRADED * freeVolume;
     const { withSource, without } = STEPS_BEFORE_PATHS[this.#isRough || isGraded ? "rough" : "fair"];
-    if (steps >= (this.#source ? withSource : without)) this.followPaths();
+    return (steps >= (this.#source ? withSource : without) && this.followPaths()) || isFirst;
   }
 
   /** The radius that a certificate of this eta is expected to prove. It is only a forecast. */
-  forecast(eta: number): Radius {
-    const reach = this.#source ? reachUnder(this.#equation, this.#source, this.reach, this.#peak, eta) : this.reach;
+  forecast(eta: number, peak: number): Radius {
+    const reach = this.#source ? reachUnder(this.#equation, this.#source, this.reach, peak, eta) : this.reach;
     return smaller(radiusBy(reach, eta, this.#equation.sumError), this.#weakGround?.radiusFor(eta));
   }
 
   /** The field's eta and radius, and a lower reach if they prove one. `etaBy` gives eta from any reach that holds. */
   settle(field: Vector, etaBy: (reach: Reach) => number): { eta: number; radius: Radius } {
     if (this.#source) {
-      this.#peak = this.#peakOf(field);
+      const { workspace, count } = this.#equation.memory;
+      const peak = workspace.exact.range(field, count).most;
       for (let round = 0; round < ROUNDS; round++) {
-        this.reach = reachUnder(this.#equation, this.#source, this.reach, this.#peak, etaBy(this.reach));
+        this.reach = reachUnder(this.#equation, this.#source, this.reach, peak, etaBy(this.reach));
       }
     }
     if (this.#isRough && etaBy(this.reach) > (1 + MAX_IMBALANCE) * etaBy({ ...this.reach, span: 0 }))
@@ -91,10 +90,5 @@ export class Sharpening {
     const { nodes, span, largest } = this.#equation.network.paths();
     this.reach = { nodes, span: Math.min(span, this.reach.span), largest: Math.min(largest, this.reach.largest) };
     return true;
-  }
-
-  #peakOf(field: Vector): number {
-    const { workspace, count } = this.#equation.memory;
-    return workspace.exact.range(field, count).most;
   }
 }

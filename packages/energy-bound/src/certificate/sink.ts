@@ -57,12 +57,13 @@ export class SinkCertifier implements Certifier {
     return widened + span < Infinity ? { l2: widened * span, max: widened * largest } : { l2: Infinity, max: Infinity };
   }
 
-  afterStep({ field, steps }: Proposer): void {
+  afterStep({ field, steps }: Proposer): boolean {
     const hasSharpened = steps >= STEPS_BEFORE_PATHS && this.sharpen();
-    if (this.#reach.span < Infinity && !hasSharpened) return;
+    if (this.#reach.span < Infinity && !hasSharpened) return false;
     const release = this.equation.memory.mark();
     this.#reachOf(this.#networkAt(this.equation.admit(field)));
     release();
+    return true;
   }
 
   sharpen(): boolean {

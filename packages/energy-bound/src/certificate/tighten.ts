@@ -11,9 +11,12 @@ export interface Aim<Kind> {
   maxSteps: number;
   /** Whether anything but eta is at stake, so that better constants could save steps. */
   needsRadius?: boolean;
-  /** Whether this eta would do, going by what is known so far. A certificate costs about two steps. */
-  wouldDo(eta: number): boolean;
-  accepts(certificate: Kind): boolean;
+  /**
+   * Whether this eta would do, going by what is known so far. A certificate costs about two steps.
+   * `moves` counts the times that the proposer was let change its field.
+   */
+  wouldDo(eta: number, moves: number): boolean;
+  accepts(certificate: Kind, moves: number): boolean;
 }
 
 /** Refines until a certificate is accepted, the steps run out, or rounding is all that is left. */
@@ -24,28 +27,29 @@ export function tighten<Kind extends Certificate>(
 ): Kind {
   let slack = certifier.slack ?? EXPECTED_SLACK;
   let previous = Number.POSITIVE_INFINITY;
+  let moves = 0;
   const canStep = (): boolean => proposer.steps < aim.maxSteps && !proposer.exhausted;
   for (;;) {
     while (canStep()) {
       proposer.step();
+      moves++;
       const expected = slack * Math.sqrt(proposer.remaining);
       if (expected >= previous / 2) continue;
-      if (aim.wouldDo(expected)) break;
-      if (!aim.needsRadius) continue;
-      certifier.afterStep(proposer);
-      if (aim.wouldDo(expected)) break;
+      if (aim.wouldDo(expected, moves)) break;
+      if (aim.needsRadius && certifier.afterStep(proposer) && aim.wouldDo(expected, moves)) break;
     }
     let certificate = certifier.certify(proposer);
-    if (aim.accepts(certificate)) return certificate;
+    if (aim.accepts(certificate, moves)) return certificate;
 
     const isStuck = previous < Infinity && certificate.eta >= 0.9 * previous;
     if ((isStuck || isMostlyRounding(certificate) || !canStep()) && certifier.sharpen()) {
       certificate = certifier.certify(proposer);
-      if (aim.accepts(certificate)) return certificate;
+      if (aim.accepts(certificate, moves)) return certificate;
     }
     if (isMostlyRounding(certificate) || !canStep()) return certificate;
     // A proposer that stalls may write over the residual, so even its last field is certified once more.
     if (isStuck) proposer.stall();
+    moves++;
     if (certificate.eta === Infinity) continue;
     slack = Math.min(Math.max(slack, (1.1 * certificate.eta) / Math.sqrt(proposer.remaining)), MAX_SLACK);
     previous = certificate.eta;

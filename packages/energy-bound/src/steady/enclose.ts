@@ -8,14 +8,13 @@ import {
   type Proposer,
   refusalOf,
   requireKeys,
-  type Survey,
 } from "@rb/network";
 import { BarrierCertifier } from "../certificate/barrier.js";
-import type { Certificate, Certifier } from "../certificate/certificate.js";
+import type { Certifier } from "../certificate/certificate.js";
 import { correctionOf } from "../certificate/correction.js";
 import { FlowCertifier } from "../certificate/flow.js";
 import { Goal, type GoalOptions } from "../certificate/goal.js";
-import { allBrackets, type Brackets, energyBracket } from "../certificate/measures.js";
+import type { Brackets } from "../certificate/measures.js";
 import {
   type OutputBracket,
   type OutputLimits,
@@ -26,6 +25,7 @@ import {
 } from "../certificate/output-goal.js";
 import { SinkCertifier } from "../certificate/sink.js";
 import { DEFAULT_MAX_STEPS, tighten } from "../certificate/tighten.js";
+import { GoalAim } from "./aim.js";
 import { WantedOutputs } from "./wanted-outputs.js";
 
 export interface EncloseOptions extends GoalOptions {
@@ -77,11 +77,6 @@ function sideFlowsOf(equation: Equation): PreparedOutputs {
   return flows;
 }
 
-/** Stands in until the first certificate, where only the energy matters. */
-function blankSurvey(): Survey {
-  return { change: 0, square: 0, sum: 0, largestChange: 0, peak: 0, gain: 0, gainMass: 0, peakError: 0 };
-}
-
 /** Loads the prediction, and chooses what will certify its corrections. */
 function startFrom(equation: Equation, u: Field): Certifier {
   const terms = equation.addedTerms;
@@ -114,41 +109,21 @@ export function encloseOn(equation: Equation, u: Field, options: EncloseOptions,
   const outputs = options.outputs && prepareOutputs(options.outputs).on(equation);
   if (outputLimits) requireOutputLimits(outputLimits, outputs?.map(([name]) => name) ?? []);
 
-  const gamma = equation.sumError;
   equation.requireWellPosed();
   const certifier = startFrom(equation, u);
   const known = equation.known(u);
   if (!Number.isFinite(known.change)) equation.nodes.requireFinite("prediction", u);
   const wanted = outputs && new WantedOutputs(equation, u, outputs, tolerance, outputLimits);
   const proposer = propose?.() ?? equation.refine("prediction");
-  let latest: Survey | undefined;
-  let brackets!: Brackets;
-  const certificate = tighten(certifier, proposer, {
-    maxSteps,
-    needsRadius: !goal.isEnergyOnly,
-    wouldDo: (eta: number): boolean => {
-      // Newton's first steps may be far from the end, so only a linear equation's survey lasts.
-      if (equation.addedTerms.some(({ isLinear }) => !isLinear)) latest = undefined;
-      latest ??= goal.isEnergyOnly
-        ? blankSurvey()
-        : equation.survey(equation.admit(proposer.field), equation.startResidual);
-      const energy = energyBracket(proposer.gained, 0, eta, 0, gamma);
-      return goal.isMet(allBrackets({ known, survey: latest, radius: certifier.radiusFor(eta), gamma }, energy));
-    },
-    accepts: (found: Certificate): boolean => {
-      latest = equation.survey(found.field, found.residual);
-      const energy = equation.hasEnergy ? certifier.energy(found, latest) : undefined;
-      brackets = allBrackets({ known, survey: latest, radius: found.radius, gamma }, energy);
-      return goal.isMet(brackets) && !wanted?.needBetterField(found);
-    },
-  });
+  const aim = new GoalAim(equation, known, certifier, proposer, goal, wanted, maxSteps);
+  const certificate = tighten(certifier, proposer, aim);
   if (certifier.isProven === false && proposer.exhausted) {
     throw equation.addedTerms.some(({ transport }) => transport) ? refusalOf(equation) : equation.unproven();
   }
 
   // Spreading `brackets` would take a tenth of a small query's time.
-  const { energy, l2, relativeL2, max, mean, peak } = brackets;
-  const converged = goal.isWithinTolerance(brackets);
+  const { energy, l2, relativeL2, max, mean, peak } = aim.brackets;
+  const converged = goal.isWithinTolerance(aim.brackets);
   const { steps } = proposer;
   const enclosure: Enclosure = {
     energy,

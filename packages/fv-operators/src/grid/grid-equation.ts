@@ -84,8 +84,8 @@ export class GridEquation extends FiniteVolumeEquation<GridLoads> {
     return known;
   }
 
-  override survey(w: Vector, s: Vector): Survey {
-    const survey = super.survey(w, s);
+  override survey(w: Vector): Survey {
+    const survey = super.survey(w);
     surveyWalls(this.#grid, this.#loads.sides, this.nodes, w, survey);
     return survey;
   }

@@ -103,6 +103,10 @@ export abstract class Equation<Loads = unknown> {
     return false;
   }
 
+  get isLinear(): boolean {
+    return this.addedTerms.length === 0 || this.addedTerms.every(({ isLinear }) => isLinear);
+  }
+
   /** Whether the energy norm is one of this equation's measures. */
   get hasEnergy(): boolean {
     return true;
@@ -233,12 +237,21 @@ export abstract class Equation<Loads = unknown> {
     return surveyHeld(this.nodes, u);
   }
 
-  /** Of w against the prediction in `start`; s is the residual of w. */
-  survey(w: Vector, s: Vector): Survey {
+  /** Of w against the prediction in `start`. */
+  survey(w: Vector, _s?: Vector): Survey {
     const { volume, count } = this.nodes;
-    const found = this.memory.workspace.exact.survey(this.start, w, this.startResidual, s, volume, count);
-    const { change, square, sum, largestChange, peak, gain, gainMass } = found;
-    return { change, square, sum, largestChange, peak, gain, gainMass, peakError: 0 };
+    const { change, square, sum, largestChange, peak } = this.memory.workspace.exact.survey(
+      this.start,
+      w,
+      volume,
+      count,
+    );
+    return { change, square, sum, largestChange, peak, peakError: 0 };
+  }
+
+  /** (w - u)'(r + s), for the prediction u in `start` and the two residuals; and the sum of its terms' sizes. */
+  gain(w: Vector, s: Vector): { value: number; mass: number } {
+    return this.memory.workspace.exact.gain(this.start, w, this.startResidual, s, this.nodes.count);
   }
 
   /** The integral of a field's square over the active nodes, with no claim on its rounding. */

@@ -56,7 +56,7 @@ export abstract class NetworkEquation<Loads = unknown> extends Equation<Loads> {
   /** With sinks and no ground, or with growth, that depends on the solution, and is left to the certificate. */
   override requireWellPosed(): void {
     if (this.coercivity > 0) this.firstReach();
-    else if (this.addedTerms.every(({ isLinear }) => isLinear)) linearBarrier(this);
+    else if (this.isLinear) linearBarrier(this);
   }
 
   override residual(w: Vector, s: Vector, reach: Spread, rightSide: RightSide = this.rightSide): ResidualSizes {

@@ -21,9 +21,6 @@ export interface Known extends Sums {
 
 /** Over the free nodes, and the walls that follow them. */
 export interface Survey extends Sums {
-  /** v'(r + s), and the sum of its terms' sizes. */
-  gain: number;
-  gainMass: number;
   /** The most that rounding has moved a wall's value. */
   peakError: number;
 }
