@@ -101,7 +101,8 @@ describe.each(["single", "double"])("in %s precision", (precision) => {
     const options = { coarsening: 0, steps: 4, smooth: true };
     const walled = trial(lattice(shape, k), precision, options);
     const periodic = trial(lattice(shape, k, { periodic: [0, 1, 2] }), precision, options);
-    expect(periodic.error).toBeLessThan(3 * walled.error);
+    // One step gains about fifteen times.
+    expect(periodic.error).toBeLessThan(5 * walled.error);
     expect(periodic.slack).toBeLessThan(2.5);
   });
 });

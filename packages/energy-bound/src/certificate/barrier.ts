@@ -9,11 +9,10 @@ import {
   findBarrier,
   GOOD_LIFT,
   linearBarrier,
-  type Proposer,
   type Slot,
   verifyBarrier,
 } from "@rb/network";
-import type { Certificate, Certifier, Radius } from "./certificate.js";
+import type { Certificate, Certifier, Offer, Radius } from "./certificate.js";
 
 const ROUNDING: Slot<Vector> = {};
 const SLOPE: Slot<Vector> = {};
@@ -34,10 +33,10 @@ export class BarrierCertifier implements Certifier {
     return this.#barrier.least > 0;
   }
 
-  certify(proposer: Proposer): Certificate {
+  certify(offer: Offer): Certificate {
     const { equation } = this;
     const { memory, nodes } = equation;
-    const field = equation.admit(proposer.field);
+    const field = equation.admit(offer.field);
     const residual = equation.residualFor("solution");
     const errors = memory.shared(ROUNDING);
     equation.residualByNode(field, residual, errors);
@@ -54,7 +53,7 @@ export class BarrierCertifier implements Certifier {
   }
 
   /** The first barrier tells how far there is to go. */
-  afterStep({ field }: Proposer): boolean {
+  afterStep({ field }: Offer): boolean {
     if (this.equation.isLinear || this.isProven) return false;
     this.#fitTo(this.equation.admit(field));
     return true;

@@ -8,6 +8,9 @@ export interface Radius {
   max: number;
 }
 
+/** What a proposer has after one step. A step, or a stall, makes a new offer. */
+export type Offer = Pick<Proposer, "field" | "steps" | "balance">;
+
 export interface Certificate {
   /** w, and its residual. */
   field: Vector;
@@ -25,11 +28,11 @@ export interface Certifier<Kind extends Certificate = Certificate> {
   readonly isProven?: boolean;
   /** A first guess at eta over the error that the proposer estimates. */
   readonly slack?: number | undefined;
-  certify(proposer: Proposer): Kind;
+  certify(offer: Offer): Kind;
   /** What this eta would give, going by the constants so far, for a field with about this peak. */
   radiusFor(eta: number, peak: number): Radius;
   /** Called after a step that was not enough. True if it may have found better constants. */
-  afterStep(proposer: Proposer): boolean;
+  afterStep(offer: Offer): boolean;
   /** Finds the best constants that it can. False if it has already. */
   sharpen(): boolean;
   /** The error's energy norm. */

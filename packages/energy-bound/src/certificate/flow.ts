@@ -3,14 +3,13 @@
 import {
   type Bracket,
   type Equation,
-  type Proposer,
   type Purpose,
   type Reach,
   type RightSide,
   rootAbove,
   type Weight,
 } from "@rb/network";
-import type { Certificate, Certifier, Radius } from "./certificate.js";
+import type { Certificate, Certifier, Offer, Radius } from "./certificate.js";
 import { energyBracket } from "./measures.js";
 import { Sharpening } from "./sharpening.js";
 
@@ -56,14 +55,14 @@ export class FlowCertifier implements Certifier<FlowCertificate> {
     return this.equation.network.edges.faces ? undefined : SLACK_ON_GRAPH;
   }
 
-  certify(proposer: Proposer): FlowCertificate {
+  certify(offer: Offer): FlowCertificate {
     const { equation } = this;
     const { network, nodes, sumError: gamma } = equation;
     const { reach } = this.#constants;
-    const field = equation.admit(proposer.field, this.purpose);
+    const field = equation.admit(offer.field, this.purpose);
     const residual = equation.residualFor(this.purpose);
     const { energy, rounding } = equation.residual(field, residual, reach.nodes, this.rightSide);
-    const weight = network.weigh(proposer.balance(residual), residual);
+    const weight = network.weigh(offer.balance(residual), residual);
     const etaBy = (reach: Reach): number => etaOf(equation, weight, rounding, reach) / equation.coercivity;
     const { eta, radius } = this.#constants.settle(field, etaBy);
     const offset = equation.zeroMean?.offset(field, gamma) ?? 0;
@@ -84,7 +83,7 @@ export class FlowCertifier implements Certifier<FlowCertificate> {
     return this.#constants.forecast(eta, peak);
   }
 
-  afterStep({ steps }: Proposer): boolean {
+  afterStep({ steps }: Offer): boolean {
     return this.#constants.afterStep(steps);
   }
 

@@ -1,16 +1,8 @@
 // For a network with sinks. Between w and any other value each sink has a least slope, which is more ground. So the flow
 // certificate holds on the network with that ground added, even for a body that only radiates.
 import type { Vector } from "@rb/kernels";
-import {
-  type Bracket,
-  type Equation,
-  multigridSolver,
-  multigridsOf,
-  type Network,
-  type Proposer,
-  type Reach,
-} from "@rb/network";
-import type { Certificate, Certifier, Radius } from "./certificate.js";
+import { type Bracket, type Equation, multigridSolver, multigridsOf, type Network, type Reach } from "@rb/network";
+import type { Certificate, Certifier, Offer, Radius } from "./certificate.js";
 import { etaOf } from "./flow.js";
 
 /** Paths cost as much as ten steps. */
@@ -32,9 +24,9 @@ export class SinkCertifier implements Certifier {
     this.isProven = this.#own !== undefined;
   }
 
-  certify(proposer: Proposer): Certificate {
+  certify(offer: Offer): Certificate {
     const { equation } = this;
-    const field = equation.admit(proposer.field);
+    const field = equation.admit(offer.field);
     const residual = equation.residualFor("solution");
     const release = equation.memory.mark();
     const network = this.#networkAt(field);
@@ -57,7 +49,7 @@ export class SinkCertifier implements Certifier {
     return widened + span < Infinity ? { l2: widened * span, max: widened * largest } : { l2: Infinity, max: Infinity };
   }
 
-  afterStep({ field, steps }: Proposer): boolean {
+  afterStep({ field, steps }: Offer): boolean {
     const hasSharpened = steps >= STEPS_BEFORE_PATHS && this.sharpen();
     if (this.#reach.span < Infinity && !hasSharpened) return false;
     const release = this.equation.memory.mark();

@@ -1,5 +1,5 @@
 import type { Proposer } from "@rb/network";
-import type { Certificate, Certifier } from "./certificate.js";
+import type { Certificate, Certifier, Offer } from "./certificate.js";
 
 export const DEFAULT_MAX_STEPS = 200;
 
@@ -11,12 +11,9 @@ export interface Aim<Kind> {
   maxSteps: number;
   /** Whether anything but eta is at stake, so that better constants could save steps. */
   needsRadius?: boolean;
-  /**
-   * Whether this eta would do, going by what is known so far. A certificate costs about two steps.
-   * `moves` counts the times that the proposer was let change its field.
-   */
-  wouldDo(eta: number, moves: number): boolean;
-  accepts(certificate: Kind, moves: number): boolean;
+  /** Whether this eta would do, going by what is known so far. A certificate costs about two steps. */
+  wouldDo(eta: number, offer: Offer): boolean;
+  accepts(certificate: Kind, offer: Offer): boolean;
 }
 
 /** Refines until a certificate is accepted, the steps run out, or rounding is all that is left. */
@@ -27,33 +24,37 @@ export function tighten<Kind extends Certificate>(
 ): Kind {
   let slack = certifier.slack ?? EXPECTED_SLACK;
   let previous = Number.POSITIVE_INFINITY;
-  let moves = 0;
+  let offer = offerOf(proposer);
   const canStep = (): boolean => proposer.steps < aim.maxSteps && !proposer.exhausted;
   for (;;) {
     while (canStep()) {
       proposer.step();
-      moves++;
+      offer = offerOf(proposer);
       const expected = slack * Math.sqrt(proposer.remaining);
       if (expected >= previous / 2) continue;
-      if (aim.wouldDo(expected, moves)) break;
-      if (aim.needsRadius && certifier.afterStep(proposer) && aim.wouldDo(expected, moves)) break;
+      if (aim.wouldDo(expected, offer)) break;
+      if (aim.needsRadius && certifier.afterStep(offer) && aim.wouldDo(expected, offer)) break;
     }
-    let certificate = certifier.certify(proposer);
-    if (aim.accepts(certificate, moves)) return certificate;
+    let certificate = certifier.certify(offer);
+    if (aim.accepts(certificate, offer)) return certificate;
 
     const isStuck = previous < Infinity && certificate.eta >= 0.9 * previous;
     if ((isStuck || isMostlyRounding(certificate) || !canStep()) && certifier.sharpen()) {
-      certificate = certifier.certify(proposer);
-      if (aim.accepts(certificate, moves)) return certificate;
+      certificate = certifier.certify(offer);
+      if (aim.accepts(certificate, offer)) return certificate;
     }
     if (isMostlyRounding(certificate) || !canStep()) return certificate;
     // A proposer that stalls may write over the residual, so even its last field is certified once more.
     if (isStuck) proposer.stall();
-    moves++;
+    offer = offerOf(proposer);
     if (certificate.eta === Infinity) continue;
     slack = Math.min(Math.max(slack, (1.1 * certificate.eta) / Math.sqrt(proposer.remaining)), MAX_SLACK);
     previous = certificate.eta;
   }
+}
+
+function offerOf(proposer: Proposer): Offer {
+  return { field: proposer.field, steps: proposer.steps, balance: (s) => proposer.balance(s) };
 }
 
 function isMostlyRounding({ rounding, eta }: Certificate): boolean {

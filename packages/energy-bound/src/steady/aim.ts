@@ -1,7 +1,7 @@
 // When the refinement of a prediction may stop.
 import type { Vector } from "@rb/kernels";
 import type { Equation, Known, Proposer, Survey } from "@rb/network";
-import type { Certificate, Certifier } from "../certificate/certificate.js";
+import type { Certificate, Certifier, Offer } from "../certificate/certificate.js";
 import type { Goal } from "../certificate/goal.js";
 import { allBrackets, type Brackets, energyBracket } from "../certificate/measures.js";
 import type { Aim } from "../certificate/tighten.js";
@@ -15,9 +15,7 @@ export class GoalAim implements Aim<Certificate> {
   /** Those of the last certificate. */
   brackets!: Brackets;
   #survey: Survey | undefined;
-  /** The field of that survey, and how often it had moved. */
-  #surveyed: Vector | undefined;
-  #moves = -1;
+  #surveyed: Offer | undefined;
 
   constructor(
     private readonly equation: Equation,
@@ -31,12 +29,12 @@ export class GoalAim implements Aim<Certificate> {
     this.needsRadius = !goal.isEnergyOnly;
   }
 
-  wouldDo(eta: number, moves: number): boolean {
+  wouldDo(eta: number, offer: Offer): boolean {
     const { equation, proposer, known } = this;
     if (equation.hasEnergy && this.goal.isOutOfReach(eta / Math.sqrt(proposer.gained))) return false;
     // Newton's first steps may be far from the end, so only a linear equation's survey lasts.
     const lasting = equation.isLinear ? this.#survey : undefined;
-    const survey = this.needsRadius ? (lasting ?? this.#surveyOf(equation.admit(proposer.field), moves)) : BLANK;
+    const survey = this.needsRadius ? (lasting ?? this.#surveyOf(equation.admit(offer.field), offer)) : BLANK;
     const gamma = equation.sumError;
     const radius = this.certifier.radiusFor(eta, survey.peak);
     return this.goal.isMet(
@@ -44,18 +42,18 @@ export class GoalAim implements Aim<Certificate> {
     );
   }
 
-  accepts(certificate: Certificate, moves: number): boolean {
+  accepts(certificate: Certificate, offer: Offer): boolean {
     const { equation, known } = this;
-    const survey = this.#surveyOf(certificate.field, moves);
+    const survey = this.#surveyOf(certificate.field, offer);
     const energy = equation.hasEnergy ? this.certifier.energy(certificate) : undefined;
     this.brackets = allBrackets({ known, survey, radius: certificate.radius, gamma: equation.sumError }, energy);
     return this.goal.isMet(this.brackets) && !this.outputs?.needBetterField(certificate);
   }
 
-  #surveyOf(field: Vector, moves: number): Survey {
-    if (!this.#survey || field !== this.#surveyed || moves !== this.#moves) this.#survey = this.equation.survey(field);
-    this.#surveyed = field;
-    this.#moves = moves;
+  /** `field` is the offer's, once admitted. */
+  #surveyOf(field: Vector, offer: Offer): Survey {
+    if (!this.#survey || offer !== this.#surveyed) this.#survey = this.equation.survey(field);
+    this.#surveyed = offer;
     return this.#survey;
   }
 }

@@ -51,7 +51,7 @@ export class FrameEvidence {
   /** The prediction must have been given to `startFrom`. */
   constructor(course: Course, u: Field, gauges: Gauge[]) {
     const { equation, field, radius } = course;
-    const survey = equation.survey(field, course.knots[1].force);
+    const survey = equation.survey(field);
     this.evidence = { known: equation.known(u), survey, radius, gamma: equation.sumError };
     this.size = course.size.weighted;
     this.#readings = gauges.map((gauge) => read(gauge, equation, u, field, radius));

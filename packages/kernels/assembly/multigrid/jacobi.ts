@@ -6,23 +6,23 @@ import { firstResidual, relax, relaxFromZero } from "./stencil";
 import { prolong, restrict } from "./transfer";
 import { copy } from "./vectors";
 
-/** @inline */
-function isSolid(level: Level): bool {
-  return level.n0 > 1 && level.n1 > 1 && level.n2 > 1;
+/** Where k is rough, a solid gains nothing by the longer polynomial, whose large weights may then stall it. @inline */
+function isEvenSolid(level: Level): bool {
+  return level.isEven && level.n0 > 1 && level.n1 > 1 && level.n2 > 1;
 }
 
 /** The steps go to and fro between x and `work`, and must end in x. @inline */
 function firstOf(level: Level): usize {
-  return isSolid(level) ? level.work : level.x;
+  return isEvenSolid(level) ? level.work : level.x;
 }
 
 /** @inline */
 function secondOf(level: Level): usize {
-  return isSolid(level) ? level.x : level.work;
+  return isEvenSolid(level) ? level.x : level.work;
 }
 
 export function smoothAndRestrict(level: Level): void {
-  const weight: f32 = isSolid(level) ? 1.41 : 1.02;
+  const weight: f32 = isEvenSolid(level) ? 1.41 : 1.02;
   relaxFromZero(level, firstOf(level), weight);
   if (!level.next) return;
   firstResidual(level, firstOf(level), secondOf(level), weight);
@@ -32,7 +32,7 @@ export function smoothAndRestrict(level: Level): void {
 export function prolongAndSmooth(level: Level): void {
   const x = level.x;
   const work = level.work;
-  const solid = isSolid(level);
+  const solid = isEvenSolid(level);
   if (level.next) prolong(level, firstOf(level), secondOf(level));
   else copy(level, firstOf(level), secondOf(level));
   if (solid) relax(level, x, work, 2.1);

@@ -21,6 +21,8 @@ export class Level {
   drop0: usize;
   drop1: usize;
   drop2: usize;
+  /** Whether the top lattice was known to be even. */
+  isEven: bool;
 
   nodes: usize;
   ground: usize;
