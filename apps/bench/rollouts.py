@@ -8,6 +8,7 @@ The box is the unit square or cube, with a capacity and a source of 1, and walls
 
 import json
 import sys
+import time
 
 import peers  # before NumPy, since it sets one thread
 
@@ -17,10 +18,24 @@ import scipy.sparse as sp
 from scipy.integrate import solve_ivp
 from scipy.sparse.linalg import splu
 
+# BDF is stopped once it has run for this many seconds.
+PATIENCE = 60
+
+
+class Stopped(Exception):
+    pass
+
 
 def adaptive(A, u, step, frames):
+    start = time.perf_counter()
+
+    def slope(_, x):
+        if time.perf_counter() - start > PATIENCE:
+            raise Stopped(time.perf_counter() - start)
+        return 1 - A @ x
+
     times = step * np.arange(1, frames + 1)
-    return solve_ivp(lambda _, x: 1 - A @ x, (0, times[-1]), u, "BDF", times, jac=-A, rtol=1e-4).y.T
+    return solve_ivp(slope, (0, times[-1]), u, "BDF", times, jac=-A, rtol=1e-4).y.T
 
 
 def factored(A, u, step, frames):
@@ -39,7 +54,10 @@ def main(scheme, step, *paths):
         truth = solve(A, initial.ravel(), float(step), len(prediction))
         return np.linalg.norm(truth - prediction.reshape(truth.shape), axis=1) / np.linalg.norm(truth, axis=1)
 
-    return peers.best(errors)
+    try:
+        return peers.best(errors)
+    except Stopped as stopped:
+        return {"seconds": stopped.args[0], "values": [], "stopped": True}
 
 
 if __name__ == "__main__":

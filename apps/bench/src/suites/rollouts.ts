@@ -52,20 +52,23 @@ async function race(scheme: Time["scheme"], shape: number[], start: Start, setti
     writeNpy(join(folder, `${i}.npy`), field);
     return join(folder, `${i}.npy`);
   });
-  const theirs = peers.versions && peers.runScript<PeerResult>(SCRIPT, [scheme, `${END / FRAMES}`, ...paths]);
+  const theirs =
+    peers.versions &&
+    peers.runScript<PeerResult & { stopped?: boolean }>(SCRIPT, [scheme, `${END / FRAMES}`, ...paths]);
   const holds = theirs?.values.map((value, n) => {
     const { lower, upper } = result.frames[n].relativeL2;
     return value !== null && lower - PEER_ERROR <= value && value <= upper + PEER_ERROR;
   });
+  const over = theirs?.stopped ? "over " : "";
   const target = scheme === "exact" ? 15 : cellsOf(shape) > 1e4 ? 4 : undefined;
   return {
     Grid: gridName(shape),
     Start: start,
     Ours: duration(seconds),
     Cycles: whole(result.steps),
-    Peer: duration(theirs?.seconds),
-    "Speed-up": ratio(theirs?.seconds, seconds, target ? { atLeast: target } : undefined),
-    Values: agreement(holds && [result.converged, ...holds]),
+    Peer: over + duration(theirs?.seconds),
+    "Speed-up": over + ratio(theirs?.seconds, seconds, target ? { atLeast: target } : undefined),
+    Values: over ? "the peer was stopped" : agreement(holds && [result.converged, ...holds]),
   };
 }
 
@@ -81,7 +84,7 @@ async function lengthened(scheme: Time["scheme"], shape: number[], seed: number)
   };
 }
 
-/** SciPy takes minutes in three dimensions, so only the smooth start is run there, and only with no `sizes`. */
+/** SciPy is too slow to finish in three dimensions, so only the smooth start is run there, and only with no `sizes`. */
 export const rollouts: Suite = async (settings) => {
   const squares = (settings.sizes ?? [32, 128]).map((n) => [n, n]);
   const rows: Record<Time["scheme"] | "frames", Row[]> = { exact: [], "implicit-euler": [], frames: [] };
@@ -96,7 +99,7 @@ export const rollouts: Suite = async (settings) => {
   return [
     {
       title: "Rollouts with no error in time",
-      note: `${each} The peer is SciPy's \`solve_ivp\` (BDF, the sparse Jacobian, rtol 1e-4). The target is 15x.`,
+      note: `${each} The peer is SciPy's \`solve_ivp\` (BDF, the sparse Jacobian, rtol 1e-4). It is stopped after its first step past a minute, which gives a lower bound. The target is 15x.`,
       rows: rows.exact,
     },
     {

@@ -10,7 +10,10 @@ import { agreement, duration, gridName, type Row, ratio, whole } from "../table.
 import { best } from "../timing.js";
 
 const SCRIPT = fileURLToPath(new URL("../../terms.py", import.meta.url));
-const PECLET_NUMBERS = [1, 10, 100, 1000];
+const REGIMES = [
+  ...[1, 10, 100, 1000].map((peclet) => ({ contrast: 4, peclet })),
+  ...[1, 1000].map((peclet) => ({ contrast: 1e5, peclet })),
+];
 
 /** A problem, and what terms.py needs of it besides k and the prediction. */
 interface Case {
@@ -38,9 +41,9 @@ const STREAMS: Record<string, (x: number, y: number) => number> = {
 };
 
 /** The top speed is 1, and the Peclet number is that over the geometric mean of k's two values. */
-function advection(n: number, seed: number, flow: string, peclet: number): Case {
+function advection(n: number, seed: number, flow: string, peclet: number, contrast: number): Case {
   const velocity = velocityOf(n, STREAMS[flow]);
-  const k = mapField(twoPhase([n, n], seed), (value) => value / (6 * peclet));
+  const k = mapField(twoPhase([n, n], seed, contrast), (value) => value / (3 * Math.sqrt(contrast) * peclet));
   return { spec: { k, velocity }, arrays: { source: listed(1), size: listed(1, 1), vx: velocity[0], vy: velocity[1] } };
 }
 
@@ -87,22 +90,21 @@ export const terms: Suite = async (settings) => {
   const sinks: Row[] = [];
   for (const n of sizes) {
     for (const flow of Object.keys(STREAMS)) {
-      for (const peclet of PECLET_NUMBERS) {
-        const row = await race(advection(n, seed, flow, peclet), 10, settings);
-        flows.push({ Flow: flow, "Peclet number": whole(peclet), ...row });
+      for (const { contrast, peclet } of REGIMES) {
+        const row = await race(advection(n, seed, flow, peclet, contrast), 10, settings);
+        flows.push({ Flow: flow, Contrast: whole(contrast), "Peclet number": whole(peclet), ...row });
       }
     }
     for (const [name, make] of Object.entries(SINKS)) {
       sinks.push({ Term: name, ...(await race(make([n, n], seed), 30, settings)) });
     }
   }
-  const common =
-    "Relative L2 within 10 %, at contrast 4. Our time includes all set-up; the peer's leaves out assembly.";
+  const common = "Relative L2 within 10 %. Our time includes all set-up; the peer's leaves out assembly.";
   return [
     { title: "Advection", note: `${common} SuperLU orders by minimum degree.`, rows: flows },
     {
       title: "Sinks and radiation",
-      note: `${common} The peer is Newton's method, from the prediction until a step is under 0.01 % of the field.`,
+      note: `${common} The contrast is 4. The peer is Newton's method, from the prediction until a step is under 0.01 % of the field.`,
       rows: sinks,
     },
   ];

@@ -15,6 +15,15 @@ export function addArcFlows(stage: Stage, x: usize, sign: Real, out: usize): voi
   }
 }
 
+/** Adds what the arcs bring into each node. */
+export function addArcInflows(stage: Stage, x: usize, out: usize): void {
+  for (let a = stage.arcs, end = stage.arcsEnd; a < end; a += ARC_BYTES) {
+    const arc = arcAt(a);
+    raise(out, arc.from, arc.backward * at(x, arc.to));
+    raise(out, arc.to, arc.forward * at(x, arc.from));
+  }
+}
+
 export function addArcDiagonal(stage: Stage, diagonal: usize): void {
   for (let a = stage.arcs, end = stage.arcsEnd; a < end; a += ARC_BYTES) {
     raise(diagonal, arcAt(a).from, arcAt(a).forward);

@@ -1,7 +1,7 @@
 // The multigrid cycle.
 import { combine } from "../multigrid/vectors";
 import { solveDense } from "./dense";
-import { residual, substitute } from "./matrix";
+import { residual, smooth, smoothFromZero, substitute } from "./matrix";
 import { prolongFrom, restrictTo, Stage } from "./stage";
 
 /** Upwinding makes a coarse lattice too diffusive for an eddy, so its cycles fall short. The second makes up for it. */
@@ -14,15 +14,12 @@ export function cycle(stage: Stage): void {
   else if (!stage.next) substitute(stage, level.rhs, level.x);
   else {
     const coarser = stage.coarser;
-    substitute(stage, level.rhs, level.x);
-    residual(stage, level.x, level.work);
+    smoothFromZero(stage);
     restrictTo(level, level.work, coarser.level);
     if (coarser.firstX) cycleTwice(coarser);
     else cycle(coarser);
     prolongFrom(coarser.level, level, level.x, level.work);
-    residual(stage, level.work, level.x);
-    substitute(stage, level.x, level.x);
-    combine(level, level.x, 1, level.work, level.x);
+    smooth(stage);
   }
 }
 

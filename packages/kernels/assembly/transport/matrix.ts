@@ -2,10 +2,17 @@
 // The smoother is the incomplete LU that changes only the diagonal (Meijerink and van der Vorst 1977). Its two sweeps
 // carry a value any distance downstream, and it is stable for every M-matrix.
 import { get, mul, put, sub, VECTOR } from "../lanes";
-import { copy, multiply } from "../multigrid/vectors";
-import { addArcDiagonal, addArcFlows, factorGraph, substituteOnGraph } from "./arcs";
+import { combine, copy, multiply } from "../multigrid/vectors";
+import { addArcDiagonal, addArcFlows, addArcInflows, factorGraph, substituteOnGraph } from "./arcs";
 import { Stage } from "./stage";
-import { addFaceDiagonal, applyOnLattice, factorLattice, residualOnLattice, substituteOnLattice } from "./stencil";
+import {
+  addFaceDiagonal,
+  applyOnLattice,
+  factorLattice,
+  fillOnLattice,
+  residualOnLattice,
+  substituteOnLattice,
+} from "./stencil";
 
 export function apply(stage: Stage, x: usize, out: usize): void {
   if (stage.level.cells) applyOnLattice(stage, x, out);
@@ -40,4 +47,25 @@ export function factor(stage: Stage): void {
 export function substitute(stage: Stage, r: usize, y: usize): void {
   if (stage.level.cells) substituteOnLattice(stage, r, y);
   else substituteOnGraph(stage, r, y);
+}
+
+/** Smooths from 0 into the level's x, and leaves the residual in `work`. */
+export function smoothFromZero(stage: Stage): void {
+  const level = stage.level;
+  substitute(stage, level.rhs, level.x);
+  if (level.cells) {
+    fillOnLattice(stage, level.x, false, level.work);
+    addArcInflows(stage, level.x, level.work);
+  } else residual(stage, level.x, level.work);
+}
+
+/** Smooths from the level's `work` into its x. */
+export function smooth(stage: Stage): void {
+  const level = stage.level;
+  if (level.cells) {
+    fillOnLattice(stage, level.work, true, level.x);
+    addArcInflows(stage, level.work, level.x);
+  } else residual(stage, level.work, level.x);
+  substitute(stage, level.x, level.x);
+  if (!level.cells) combine(level, level.x, 1, level.work, level.x);
 }

@@ -74,6 +74,48 @@ export function factorLattice(stage: Stage, diagonal: usize): void {
   }
 }
 
+/** What the factors bring into a cell by way of the one behind it, along one axis, from that one's other axes. @inline */
+function filled(solid: bool, forward: usize, inverse: usize, x: usize, b: usize, s: usize, c: usize, t: usize): v128 {
+  const first = mul(get(b), get(x + s));
+  return mul(mul(get(forward), get(inverse)), solid ? add(first, mul(get(c), get(x + t))) : first);
+}
+
+/** @inline */
+function fillAll(solid: bool, adds: bool, stage: Stage, x: usize, out: usize): void {
+  const level = stage.level;
+  const f0 = level.t0;
+  const f1 = level.t1;
+  const f2 = level.t2;
+  const b0 = stage.backward0;
+  const b1 = stage.backward1;
+  const b2 = stage.backward2;
+  const s0 = level.stride(0);
+  const s1 = level.stride(1);
+  const inverse = level.inverse;
+  const rhs = level.rhs;
+  const bytes = level.bytes;
+  let i: usize = 0;
+  do {
+    let j = i - SIZE;
+    let sum = filled(solid, f2 + j, inverse + j, x + j, b1 + j, s1, b0 + j, s0);
+    j = i - s1;
+    sum = add(sum, filled(solid, f1 + j, inverse + j, x + j, b2 + j, SIZE, b0 + j, s0));
+    j = i - s0;
+    if (solid) sum = add(sum, filled(solid, f0 + j, inverse + j, x + j, b2 + j, SIZE, b1 + j, s1));
+    put(out + i, adds ? add(get(rhs + i), sum) : sum);
+    i += VECTOR;
+  } while (i < bytes);
+}
+
+/** out = (LU - A) x, with the right-hand side if `adds`. It costs half of A x. */
+export function fillOnLattice(stage: Stage, x: usize, adds: bool, out: usize): void {
+  const solid = stage.level.n0 > 1;
+  if (solid && adds) fillAll(true, true, stage, x, out);
+  else if (solid) fillAll(true, false, stage, x, out);
+  else if (adds) fillAll(false, true, stage, x, out);
+  else fillAll(false, false, stage, x, out);
+}
+
 /** Moves the lanes one or two places along a sweep, and fills up with those of `fill`. @inline */
 function shifted(upward: bool, places: i32, x: v128, fill: v128): v128 {
   if (places * <i32>SIZE === 8) return upward ? f64x2.shuffle(fill, x, 1, 2) : f64x2.shuffle(x, fill, 1, 2);

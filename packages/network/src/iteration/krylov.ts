@@ -5,12 +5,11 @@ import type { Flow } from "../network/edges.js";
 import { drains } from "./drainage.js";
 import { type UpwindMatrix, type UpwindMultigrid, UpwindMultigrids } from "./upwind-multigrid.js";
 
-/** A hierarchy is given up when this many steps have not brought the residual's norm down to this share. */
-const PATIENCE = {
-  even: { steps: 10, share: 0.2 },
-  uneven: { steps: 3, share: 0.15 },
-  sturdy: { steps: 30, share: 0.5 },
-};
+/**
+ * A hierarchy is given up when this many steps have not brought the residual's norm down to this share. Each island of
+ * high k stalls the cheap one for a few steps, but the sturdy one costs as much as sixty of them.
+ */
+const PATIENCE = { cheap: { steps: 20, share: 0.2 }, sturdy: { steps: 30, share: 0.5 } };
 /** Rounding is all that is left when the residual and the step are within this many last digits of the field. */
 const LAST_DIGITS = { residual: 4, step: 1e5 };
 
@@ -71,7 +70,7 @@ class Krylov implements Proposer {
       this.restart();
       if (this.#left > 2 * left && this.#endsAtLastDigit()) return;
     }
-    const patience = PATIENCE[isSturdy ? "sturdy" : this.multigrids.matrix.edges.profile.isEven ? "even" : "uneven"];
+    const patience = PATIENCE[isSturdy ? "sturdy" : "cheap"];
     if (this.#left < patience.share * this.#milestone.left) this.#milestone = { left: this.#left, steps: this.steps };
     else if (this.steps >= this.#milestone.steps + patience.steps) this.#giveUp();
   }

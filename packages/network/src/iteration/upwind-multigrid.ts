@@ -22,7 +22,9 @@ export interface UpwindMultigrid {
   isSturdy: boolean;
 }
 
-const DIRECTIONS = { cheap: 8, sturdy: 20 };
+/** Each mode that the cycle misses takes up a direction. An even lattice has few such modes, and a huge one little room. */
+const DIRECTIONS = { few: 8, many: 20 };
+const HUGE = 4e6;
 /** Single precision serves up to about this condition number. */
 const MAX_SINGLE_STIFFNESS = 4e6;
 /** The lattice's sweeps take this many cells of a row at a time. */
@@ -75,7 +77,7 @@ export class UpwindMultigrids {
       ...this.#listed(),
       ground,
       this.unit,
-      DIRECTIONS.cheap,
+      edges.profile.isEven || count > HUGE ? DIRECTIONS.few : DIRECTIONS.many,
     );
     return { kernels, address: address >>> 0, noise: this.unit * (isSingle ? 2 ** -23 : 2 ** -52), isSturdy: false };
   }
@@ -92,7 +94,7 @@ export class UpwindMultigrids {
       ...this.#listed(),
       ground,
       this.unit,
-      DIRECTIONS.sturdy,
+      DIRECTIONS.many,
     );
     return { kernels, address: address >>> 0, noise: this.unit * 2 ** -52, isSturdy: true };
   }
