@@ -9,7 +9,16 @@ import { affineFindings, type Finding, Writer } from "./findings.js";
 import { type RankedScheme, rankSchemes } from "./label-distance.js";
 import { nodeHint } from "./node-hint.js";
 import { type Places, percent, type Written } from "./problem-lines.js";
-import { asDeclared, compareAll, compareIfValid, isOnNodes, type Reading, reread, without } from "./reading.js";
+import {
+  asDeclared,
+  compareAll,
+  compareIfValid,
+  forOneAudit,
+  isOnNodes,
+  type Reading,
+  reread,
+  without,
+} from "./reading.js";
 import { firstSamples, type LabelledSample } from "./sample.js";
 import { best } from "./search.js";
 import { summarise } from "./summary.js";
@@ -43,9 +52,10 @@ interface Entry extends Match {
 
 /** Says which discrete problem these labels solve. k may be boolean, or any two values that stand for unknown levels. */
 export function auditLabels(
-  samples: LabelledSample[],
+  given: LabelledSample[],
   { written = {}, places = {} }: { written?: Written; places?: Places } = {},
 ): Audit {
+  const samples = forOneAudit(given);
   const ranked = firstSamples(samples);
   const traits = traitsOf(samples);
   const start = startOf(samples, traits);
@@ -57,9 +67,7 @@ export function auditLabels(
 
   const entries = family.flatMap((explanation): Entry[] => {
     const reading = without(explanation.reading, ({ hasNoMend }) => hasNoMend);
-    const isStart =
-      reading.changes.size === 0 && reading.scheme === start.scheme && reading.endpoint === start.endpoint;
-    const comparisons = isStart ? asStarted : compareIfValid(ranked, reading);
+    const comparisons = compareIfValid(ranked, reading);
     if (!comparisons) return [];
     const isMendable = reading.changes.size === explanation.reading.changes.size;
     const fit = isMendable

@@ -64,36 +64,47 @@ export interface Match extends Affine {
 export function compare(problem: Problem, field: Field, name = "truth", tolerance = PRECISE): Comparison {
   requireShape(name, field, problem.shape);
   const weights = volumes(problem).data as Float64Array;
-  requireEntries(name, field, FINITE, (cell) => weights[cell] === 0);
-  const solution = solve(problem, { tolerance }).data as Float64Array;
   const labels = new Float64Array(field.data);
   let square = 0;
   for (let i = 0; i < weights.length; i++) {
-    if (weights[i] === 0) labels[i] = solution[i] = 0;
-    square += weights[i] * labels[i] ** 2;
+    if (weights[i] === 0) labels[i] = 0;
+    square += weights[i] * labels[i] * labels[i];
   }
-  for (let i = 0; square > 0 && i < weights.length; i++) weights[i] /= square;
+  if (!Number.isFinite(square)) requireEntries(name, field, FINITE, (cell) => weights[cell] === 0);
+  const solution = solve(problem, { tolerance }).data as Float64Array;
+  const unit = square > 0 ? 1 / square : 1;
+  for (let i = 0; i < weights.length; i++) {
+    if (weights[i] === 0) solution[i] = 0;
+    weights[i] *= unit;
+  }
   return { problem, labels, solution, weights, regression: regress(labels, solution, weights) };
 }
 
 function regress(labels: Float64Array, solution: Float64Array, weights: Float64Array): Regression {
-  let [total, meanLabel, meanSolution, magnitude, variation, product, scatter] = [0, 0, 0, 0, 0, 0, 0];
+  let total = 0;
+  let meanLabel = 0;
+  let meanSolution = 0;
+  let magnitude = 0;
   for (let i = 0; i < weights.length; i++) {
     total += weights[i];
     meanLabel += weights[i] * labels[i];
     meanSolution += weights[i] * solution[i];
-    magnitude = Math.max(magnitude, Math.abs(solution[i]));
+    if (Math.abs(solution[i]) > magnitude) magnitude = Math.abs(solution[i]);
   }
   meanLabel /= total;
   meanSolution /= total;
+  let variation = 0;
+  let product = 0;
   for (let i = 0; i < weights.length; i++) {
     const centred = solution[i] - meanSolution;
     variation += weights[i] * centred * centred;
     product += weights[i] * centred * (labels[i] - meanLabel);
   }
   const slope = variation > 0 ? product / variation : 0;
+  let scatter = 0;
   for (let i = 0; i < weights.length; i++) {
-    scatter += weights[i] * (labels[i] - meanLabel - slope * (solution[i] - meanSolution)) ** 2;
+    const gap = labels[i] - meanLabel - slope * (solution[i] - meanSolution);
+    scatter += weights[i] * gap * gap;
   }
   return { total, meanLabel, meanSolution, variation, slope, scatter, magnitude };
 }

@@ -4,7 +4,7 @@ import type { GridKeys } from "../grid/geometry.js";
 import { ruleOf, type Scheme } from "../grid/schemes.js";
 import { type Comparison, compare, type Freedom } from "./comparison.js";
 import type { Finding, Writer } from "./findings.js";
-import { type LabelledSample, withKeys } from "./sample.js";
+import { firstSamples, type LabelledSample, withKeys } from "./sample.js";
 import type { Traits } from "./traits.js";
 
 /** A guess at which problem the labels solve, as changes to the declared one. */
@@ -69,10 +69,30 @@ export function reread(sample: LabelledSample, { scheme, endpoint, changes }: Re
   return withKeys(changed, { scheme, grid: { size: given.size ?? changed.truth.shape.map(() => 1), endpoint } });
 }
 
+/** A third of the readings that a search tries have been tried before. These are a sample's latest, by their keys. */
+const remembered = new WeakMap<LabelledSample, Map<string, Comparison>>();
+/** For one sample, at about 32 bytes each. */
+const REMEMBERED_CELLS = 2 ** 21;
+
+/** Copies that are solved only once under a reading. They last for one audit, since the caller may change its own. */
+export function forOneAudit(samples: LabelledSample[]): LabelledSample[] {
+  const copies = samples.map((sample) => ({ ...sample }));
+  for (const copy of firstSamples(copies)) remembered.set(copy, new Map());
+  return copies;
+}
+
 export function compareAll(samples: LabelledSample[], reading: Reading, tolerance?: number): Comparison[] {
+  const changes = Array.from(reading.changes, ([{ name }, value]) => [name, value]);
+  const key = JSON.stringify([reading.scheme, reading.endpoint, changes, tolerance]);
   return samples.map((sample) => {
+    const known = remembered.get(sample);
+    const found = known?.get(key);
+    if (found) return found;
     const { spec, truth } = reread(sample, reading);
-    return compare(createProblem(spec), truth, "truth", tolerance);
+    const comparison = compare(createProblem(spec), truth, "truth", tolerance);
+    known?.set(key, comparison);
+    if (known && known.size * truth.data.length > REMEMBERED_CELLS) known.delete(known.keys().next().value as string);
+    return comparison;
   });
 }
 

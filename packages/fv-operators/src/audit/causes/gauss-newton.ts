@@ -45,7 +45,9 @@ export function leastSquares(misfit: Misfit, start: number[]): number[] {
 function normalEquations(misfit: Misfit, point: number[], value: Float64Array): number[][] {
   const columns = point.map((_, i) => {
     const moved = misfit(point.with(i, point[i] + DIFFERENCE_STEP)) ?? value;
-    return moved.map((entry, row) => (entry - value[row]) / DIFFERENCE_STEP);
+    const column = new Float64Array(value.length);
+    for (let row = 0; row < column.length; row++) column[row] = (moved[row] - value[row]) / DIFFERENCE_STEP;
+    return column;
   });
   return columns.map((column) => [...columns.map((other) => dot(column, other)), -dot(column, value)]);
 }

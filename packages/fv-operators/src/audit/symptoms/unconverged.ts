@@ -43,28 +43,35 @@ class Iterate {
   }
 }
 
-const times = (a: Vector, b: Vector) => a.map((value, i) => value * b[i]);
+function times(a: Vector, b: Vector): Vector {
+  const product = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) product[i] = a[i] * b[i];
+  return product;
+}
 
-/** The share of a vector that lies outside the span of some others. */
-function outside(vector: Vector, span: Vector[]): number {
-  const [rest, ...basis] = [vector, ...span].map((one) => one.slice());
-  for (const [place, along] of basis.entries()) {
-    for (const other of [rest, ...basis.slice(place + 1)]) {
-      const share = dot(other, along) / dot(along, along) || 0;
-      for (let i = 0; i < other.length; i++) other[i] -= share * along[i];
-    }
-  }
+/** The part of a vector that is orthogonal to another. */
+function across(vector: Vector, along: Vector): Vector {
+  const share = dot(vector, along) / dot(along, along) || 0;
+  const rest = new Float64Array(vector.length);
+  for (let i = 0; i < rest.length; i++) rest[i] = vector[i] - share * along[i];
+  return rest;
+}
+
+/** The share of a vector that lies off the line of another. */
+function outside(vector: Vector, along: Vector): number {
+  const rest = across(vector, along);
   return Math.sqrt(dot(rest, rest) / dot(vector, vector));
 }
 
 /** A missing source, reaction or sink leaves much the same error, but a residual that is exactly a power of u. */
 function outsideSinks({ u, r, volumes }: Iterate): number {
+  const varying = across(r, volumes);
   let power = volumes;
   const shares = [1, 2, 3, 4, 5].map(() => {
     power = times(power, u);
-    return outside(r, [volumes, power]);
+    return outside(varying, across(power, volumes));
   });
-  return Math.min(...shares);
+  return Math.min(...shares) * Math.sqrt(dot(varying, varying) / dot(r, r));
 }
 
 /**
@@ -75,9 +82,7 @@ function outsideSlowestMode(iterate: Iterate): number {
   const { u, e, r, diagonal, volumes } = iterate;
   const damped = diagonal.map((entry) => 2 * entry);
   const smoothed = iterate.residualAt(iterate.step(iterate.step(u.slice(), damped), damped));
-  return Math.min(
-    ...[r, smoothed].flatMap((rest) => [diagonal, volumes].map((mass) => outside(rest, [times(mass, e)]))),
-  );
+  return Math.min(...[r, smoothed].flatMap((rest) => [diagonal, volumes].map((mass) => outside(rest, times(mass, e)))));
 }
 
 /** Early on many modes are left, so the iteration is run again from zero, until it has come as far as the label. */
@@ -86,7 +91,7 @@ function isReplayed(iterate: Iterate, mass: Vector): boolean {
   const goal = dot(u, u);
   const present = new Float64Array(u.length);
   for (let sweep = 0; sweep < MAX_SWEEPS && dot(present, u) < goal * (1 - 1e-6); sweep++) iterate.step(present, mass);
-  return outside(u, [present]) <= 0.03 * Math.min(1, Math.sqrt(dot(e, e) / goal)) && dot(present, u) >= goal / 2;
+  return outside(u, present) <= 0.03 * Math.min(1, Math.sqrt(dot(e, e) / goal)) && dot(present, u) >= goal / 2;
 }
 
 const ORTHOGONAL = "their residual is orthogonal to them, as conjugate gradients leave it";

@@ -12,6 +12,9 @@ interface Region {
   has(cell: number): boolean;
 }
 
+/** Neighbours whose k differ by more than this factor have a jump between them. */
+const JUMP = 1.5;
+
 const share = (part: number) => `${Math.round(100 * part)}%`;
 
 function gridRegions({ shape, k }: GridProblem, peak: number): Region[] {
@@ -34,13 +37,13 @@ function gridRegions({ shape, k }: GridProblem, peak: number): Region[] {
         }),
       ),
   );
-  const isAtJump = (cell: number) =>
-    k.some((along, axis) => {
-      const neighbours = [at(cell, axis) > 0 && -1, at(cell, axis) < shape[axis] - 1 && 1];
-      const ratioTo = (step: number) =>
-        isField(along) ? along.data[cell + step * strides[axis]] / along.data[cell] : 1;
-      return neighbours.some((step) => step && Math.abs(Math.log(ratioTo(step))) > 0.4);
-    });
+  const jumps = new Uint8Array(cellCount(shape));
+  for (const [axis, along] of k.entries()) {
+    for (let cell = 0, next = strides[axis]; isField(along) && next < jumps.length; cell++, next++) {
+      const ratio = along.data[next] / along.data[cell];
+      if ((ratio > JUMP || ratio < 1 / JUMP) && at(next, axis) > 0) jumps[cell] = jumps[next] = 1;
+    }
+  }
   return [
     ...walls,
     ...faces,
@@ -49,7 +52,11 @@ function gridRegions({ shape, k }: GridProblem, peak: number): Region[] {
       suspect: "their conditions, and where the grid's points lie",
       has: (cell) => walls.some(({ has }) => has(cell)),
     },
-    { place: "where k jumps", suspect: "for a contact resistance, or labels taken from a finer grid", has: isAtJump },
+    {
+      place: "where k jumps",
+      suspect: "for a contact resistance, or labels taken from a finer grid",
+      has: (cell) => jumps[cell] === 1,
+    },
   ];
 }
 
