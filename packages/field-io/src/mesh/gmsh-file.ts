@@ -1,6 +1,6 @@
 import { excerpt, FileError } from "../file-error.js";
 import { LIMITS } from "../limits.js";
-import { type GmshNumbers, placesOf, type TextNumbers } from "./gmsh-input.js";
+import { type GmshNumbers, Places, type TextNumbers } from "./gmsh-input.js";
 import { IntegerList, MeshBuilder, notSimplex } from "./mesh.js";
 import type { MeshData } from "./mesh-data.js";
 
@@ -29,7 +29,7 @@ export class GmshFile {
   readonly #elementTags = SIMPLEX_TYPES.map(() => new IntegerList());
   /** By what they lie on, name and time step. A partitioned mesh has several sections to a step. */
   readonly #views = { point: new Map<string, Map<number, Rows[]>>(), cell: new Map<string, Map<number, Rows[]>>() };
-  #placeOfNode = placesOf([]);
+  #nodes = new Places([]);
 
   constructor(
     readonly text: TextNumbers,
@@ -39,8 +39,8 @@ export class GmshFile {
   setNodes(tags: Float64Array, points: Float64Array): void {
     if (this.points.length > 0) throw this.numbers.error("a second list of nodes ends");
     this.points = points;
-    this.#placeOfNode = placesOf(tags);
-    const repeated = tags.find((tag, place) => this.#placeOfNode(tag) !== place);
+    this.#nodes = new Places(tags);
+    const repeated = tags.find((tag, place) => this.#nodes.of(tag) !== place);
     if (repeated !== undefined) throw new FileError(`${this.text.label} has two nodes with the tag ${repeated}.`);
   }
 
@@ -52,15 +52,20 @@ export class GmshFile {
   }
 
   placeOfNode(tag: number, element: number): number {
-    const place = this.#placeOfNode(tag);
+    const place = this.#nodes.of(tag);
     if (place >= 0) return place;
     throw new FileError(`${this.text.label}: element ${element} has node ${tag}, which the file lacks. Save it again.`);
   }
 
-  addElement(dimension: number, tag: number, nodes: Int32Array): void {
-    const list = this.builder.nodes[dimension];
-    for (let i = 0; i <= dimension; i++) list.push(nodes[i]);
-    this.#elementTags[dimension].push(tag);
+  /** Each of the first `count` rows has an element's tag, and those of its nodes. */
+  addElements(dimension: number, rows: Float64Array, count: number): void {
+    const [nodeList, tagList] = [this.builder.nodes[dimension], this.#elementTags[dimension]];
+    let [node, element] = [nodeList.length, tagList.length];
+    const [nodes, tags] = [nodeList.extend(count * (dimension + 1)), tagList.extend(count)];
+    for (let at = 0; element < tagList.length; at += dimension + 2) {
+      tags[element++] = rows[at];
+      for (let i = 1; i <= dimension + 1; i++) nodes[node++] = this.placeOfNode(rows[at + i], rows[at]);
+    }
   }
 
   readNames(): void {
@@ -97,7 +102,7 @@ export class GmshFile {
 
   #gather(name: string, on: MeshData["on"], steps: Map<number, Rows[]>): ReturnType<MeshData["read"]> {
     const tags = on === "cell" ? this.#elementTags[Math.max(0, this.builder.dimension)].toArray() : undefined;
-    const [placeOf, count] = tags ? [placesOf(tags), tags.length] : [this.#placeOfNode, this.points.length / 3];
+    const [places, count] = tags ? [new Places(tags), tags.length] : [this.#nodes, this.points.length / 3];
     const ordered = [...steps].sort(([a], [b]) => a - b).map(([, sections]) => sections);
     const { components } = ordered[0][0];
     const label = `${this.text.label}:${excerpt(name)}`;
@@ -110,7 +115,7 @@ export class GmshFile {
     for (const [step, sections] of ordered.entries()) {
       for (const { numbers } of sections) {
         for (let at = 0; at < numbers.length; at += components + 1) {
-          const place = placeOf(numbers[at]);
+          const place = places.of(numbers[at]);
           if (place < 0) continue;
           for (let c = 0; c < components; c++) data[(step * count + place) * components + c] = numbers[at + 1 + c];
         }

@@ -6,6 +6,8 @@ export interface GmshNumbers {
   int(): number;
   size(): number;
   double(): number;
+  /** Fills an array with the next sizes. */
+  sizes(out: Float64Array): Float64Array;
   /** A `size` that counts things of at least `each` numbers, checked against the rest of the file. */
   count(each?: number): number;
   error(what: string): FileError;
@@ -22,6 +24,11 @@ export class TextNumbers extends Scanner implements GmshNumbers {
 
   double(): number {
     return this.number();
+  }
+
+  sizes(out: Float64Array): Float64Array {
+    for (let i = 0; i < out.length; i++) out[i] = this.number();
+    return out;
   }
 
   count(each = 1): number {
@@ -51,10 +58,18 @@ export class BinaryNumbers implements GmshNumbers {
   }
 
   size(): number {
-    const first = this.int() >>> 0;
-    if (this.sizeBytes === 4) return first;
-    const second = this.int() >>> 0;
-    return this.#little ? first + second * 2 ** 32 : first * 2 ** 32 + second;
+    return this.sizes(new Float64Array(1))[0];
+  }
+
+  sizes(out: Float64Array): Float64Array {
+    const [view, little, bytes] = [this.#view, this.#little, this.sizeBytes];
+    const start = this.#take(out.length * bytes);
+    const [low, high] = little ? [start, start + 4] : [start + bytes - 4, start];
+    for (let i = 0; i < out.length; i++) {
+      const upper = bytes === 8 ? view.getUint32(high + i * bytes, little) : 0;
+      out[i] = view.getUint32(low + i * bytes, little) + upper * 2 ** 32;
+    }
+    return out;
   }
 
   double(): number {
@@ -79,15 +94,28 @@ export class BinaryNumbers implements GmshNumbers {
   }
 }
 
-/** From the tags of nodes or elements, which may have gaps and come in any order, to their places; -1 for no tag. */
-export function placesOf(tags: ArrayLike<number>): (tag: number) => number {
-  let [least, most] = [Infinity, 0];
-  for (let i = 0; i < tags.length; i++) [least, most] = [Math.min(least, tags[i]), Math.max(most, tags[i])];
-  if (!(tags.length > 0 && Number.isInteger(most - least) && most - least < 16 * tags.length)) {
-    const places = new Map(Array.from(tags, (tag, place) => [tag, place]));
-    return (tag) => places.get(tag) ?? -1;
+/** From the tags of nodes or elements, which may have gaps and come in any order, to their places. */
+export class Places {
+  readonly #least: number = Infinity;
+  /** Where the tags are close together, a table takes the place of the map. */
+  readonly #table: Int32Array = new Int32Array(0);
+  readonly #map: Map<number, number> | undefined;
+
+  constructor(tags: ArrayLike<number>) {
+    let most = 0;
+    for (let i = 0; i < tags.length; i++) {
+      this.#least = Math.min(this.#least, tags[i]);
+      most = Math.max(most, tags[i]);
+    }
+    const span = most - this.#least;
+    if (Number.isInteger(span) && span < 16 * tags.length) {
+      this.#table = new Int32Array(span + 1).fill(-1);
+      for (let i = 0; i < tags.length; i++) this.#table[tags[i] - this.#least] = i;
+    } else this.#map = new Map(Array.from(tags, (tag, place) => [tag, place]));
   }
-  const places = new Int32Array(most - least + 1).fill(-1);
-  for (let i = 0; i < tags.length; i++) places[tags[i] - least] = i;
-  return (tag) => places[tag - least] ?? -1;
+
+  /** -1 for what is no tag. */
+  of(tag: number): number {
+    return (this.#map ? this.#map.get(tag) : this.#table[tag - this.#least]) ?? -1;
+  }
 }

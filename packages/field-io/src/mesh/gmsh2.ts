@@ -26,7 +26,7 @@ function readNodes(file: GmshFile, parametric: boolean): void {
 function readElements(file: GmshFile): void {
   const { numbers, builder } = file;
   const binary = numbers !== file.text;
-  const nodes = new Int32Array(4);
+  const row = new Float64Array(5);
   let [type, leftInBlock, tagCount] = [0, 0, 0];
   for (let left = countOf(file); left > 0; left--) {
     if (binary && leftInBlock === 0) [type, leftInBlock, tagCount] = [numbers.int(), numbers.int(), numbers.int()];
@@ -42,11 +42,12 @@ function readElements(file: GmshFile): void {
     // An element of several groups is written once for each, in a row.
     const earlier = builder.nodes[dimension];
     let repeated = earlier.length > 0;
-    for (let i = 0; i <= dimension; i++) {
-      nodes[i] = file.placeOfNode(numbers.int(), element);
-      repeated &&= holds(earlier, dimension + 1, nodes[i]);
+    row[0] = element;
+    for (let i = 1; i <= dimension + 1; i++) {
+      row[i] = numbers.int();
+      repeated &&= holds(earlier, dimension + 1, file.placeOfNode(row[i], element));
     }
-    if (!repeated) file.addElement(dimension, element, nodes);
+    if (!repeated) file.addElements(dimension, row, 1);
     if (group > 0) builder.join(dimension, group);
   }
 }

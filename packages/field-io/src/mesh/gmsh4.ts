@@ -5,6 +5,9 @@ import type { GmshNumbers } from "./gmsh-input.js";
 /** The physical groups of each point, curve, surface and volume, by "dimension tag". */
 type Entities = Map<string, number[]>;
 
+/** So many elements are read at a time. */
+const ROWS = 1024;
+
 const readList = (numbers: GmshNumbers): number[] => Array.from({ length: numbers.count() }, () => numbers.int());
 
 function readEntities(numbers: GmshNumbers, entities: Entities, partitioned: boolean): void {
@@ -32,7 +35,7 @@ function readNodes(file: GmshFile): void {
   let first = 0;
   for (let block = 0; block < blocks; block++) {
     const [dimension, , parametric, count] = [numbers.int(), numbers.int(), numbers.int(), numbers.count(4)];
-    for (let node = first; node < first + count; node++) tags[node] = numbers.size();
+    numbers.sizes(tags.subarray(first, first + count));
     for (let node = first; node < first + count; node++) {
       for (let axis = 0; axis < 3; axis++) points[3 * node + axis] = numbers.double();
       for (let i = 0; parametric && i < dimension; i++) numbers.double();
@@ -46,16 +49,16 @@ function readNodes(file: GmshFile): void {
 function readElements(file: GmshFile, entities: Entities): void {
   const { numbers, builder } = file;
   const [blocks] = [numbers.count(4), numbers.size(), numbers.size(), numbers.size()];
-  const nodes = new Int32Array(4);
+  const rows = new Float64Array(5 * ROWS);
   for (let block = 0; block < blocks; block++) {
     const groups = entities.get(`${numbers.int()} ${numbers.int()}`) ?? [];
-    const type = numbers.int();
-    for (let left = numbers.count(2); left > 0; left--) {
-      const element = numbers.size();
-      const dimension = file.dimensionOf(type, element);
-      for (let i = 0; i <= dimension; i++) nodes[i] = file.placeOfNode(numbers.size(), element);
-      file.addElement(dimension, element, nodes);
-      for (const group of groups) builder.join(dimension, group);
+    const [type, count] = [numbers.int(), numbers.count(2)];
+    for (let left = count; left > 0; left -= ROWS) {
+      const dimension = file.dimensionOf(type, numbers.sizes(rows.subarray(0, 1))[0]);
+      const taken = Math.min(left, ROWS);
+      numbers.sizes(rows.subarray(1, taken * (dimension + 2)));
+      file.addElements(dimension, rows, taken);
+      for (const group of groups) builder.join(dimension, group, taken);
     }
   }
 }

@@ -39,13 +39,19 @@ export class IntegerList {
   #data = new Int32Array(16);
   length = 0;
 
-  push(value: number): void {
-    if (this.length === this.#data.length) {
-      const larger = new Int32Array(2 * this.length);
+  /** Makes room for more at the end, and gives the array to write them in, which is good until the next call. */
+  extend(count: number): Int32Array {
+    if (this.length + count > this.#data.length) {
+      const larger = new Int32Array(Math.max(2 * this.length, this.length + count));
       larger.set(this.#data);
       this.#data = larger;
     }
-    this.#data[this.length++] = value;
+    this.length += count;
+    return this.#data;
+  }
+
+  push(value: number): void {
+    this.extend(1)[this.length - 1] = value;
   }
 
   at(index: number): number {
@@ -53,7 +59,7 @@ export class IntegerList {
   }
 
   toArray(): Int32Array {
-    return this.#data.slice(0, this.length);
+    return this.length === this.#data.length ? this.#data : this.#data.slice(0, this.length);
   }
 }
 
@@ -75,14 +81,15 @@ export class MeshBuilder {
     return this.nodes[dimension].length / (dimension + 1);
   }
 
-  /** Puts the last simplex of this dimension into a group. */
-  join(dimension: number, group: number): void {
+  /** Puts the last simplices of this dimension into a group. */
+  join(dimension: number, group: number, count = 1): void {
     let members = this.#members[dimension].get(group);
     if (!members) {
       members = new IntegerList();
       this.#members[dimension].set(group, members);
     }
-    members.push(this.count(dimension) - 1);
+    const [entries, end, all] = [members.extend(count), members.length, this.count(dimension)];
+    for (let back = count; back > 0; back--) entries[end - back] = all - back;
   }
 
   build(label: string, points: Float64Array): Mesh {

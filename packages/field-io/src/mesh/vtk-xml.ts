@@ -25,6 +25,24 @@ const parser = new XMLParser({
   isArray: (_name, _path, _leaf, attribute) => !attribute,
 });
 
+/** The XML parser is slow on long text. From this many bytes, a number between two marks stands in for it. */
+const LONG_TEXT = 256;
+const MARK = "\ue000";
+
+/** The XML without its long texts, which are added to `texts`. */
+function skeletonOf(xml: Buffer, texts: Buffer[]): string {
+  let [skeleton, copied] = ["", 0];
+  for (let tag = xml.indexOf("<"), next = 0; tag >= 0; tag = next) {
+    next = xml.indexOf("<", tag + 1);
+    if (next - tag < LONG_TEXT) continue;
+    const start = tag + xml.subarray(tag, next).lastIndexOf(">") + 1;
+    if (start === tag || next - start < LONG_TEXT) continue;
+    skeleton += `${xml.toString("utf8", copied, start)}${MARK}${texts.push(xml.subarray(start, next)) - 1}${MARK}`;
+    copied = next;
+  }
+  return skeleton + xml.toString("utf8", copied);
+}
+
 /** A header and its data may each be encoded apart, and Node stops at the first padding. */
 function fromBase64(text: string): Buffer {
   const padding = text.indexOf("=");
@@ -38,6 +56,7 @@ export class VtkXml {
   readonly root: Element;
   /** What follows the underscore of <AppendedData>. Raw bytes are no XML, so the parser never sees them. */
   readonly #appended: Buffer;
+  readonly #texts: Buffer[] = [];
 
   constructor(file: InputFile) {
     this.label = file.label;
@@ -51,7 +70,7 @@ export class VtkXml {
     }
     this.#appended = content.subarray(end + 1);
     try {
-      [this.root] = parser.parse(content.toString("utf8", 0, end)).VTKFile;
+      [this.root] = parser.parse(skeletonOf(content.subarray(0, end), this.#texts)).VTKFile;
     } catch (error) {
       throw corrupt(this.label, `its XML cannot be read (${excerpt((error as Error).message)})`);
     }
@@ -67,12 +86,20 @@ export class VtkXml {
     const label = `${this.label}:${excerpt(Name)}`;
     const dtype = this.dtypeOf(type);
     if (!dtype || !Number.isSafeInteger(count) || count < 0) throw corrupt(label, "its type or length is unknown");
-    // VTK puts keys, such as the array's range, beside the values.
-    const text = (array["#text"] ?? "").replace(/<InformationKey.*<\/InformationKey>|<!--.*?-->/gs, " ");
+    const text = this.#textOf(array);
     if (format === "ascii") return readText(label, text, count, dtype);
     const length = count * dtype.size;
-    const stored = format === "appended" ? this.#appendedAt(Number(offset), length) : fromBase64(text);
+    const stored =
+      format === "appended" ? this.#appendedAt(Number(offset), length) : fromBase64(text.toString("latin1"));
     return dtype.decode(this.#unpack(label, stored, length));
+  }
+
+  #textOf(array: Element): Buffer {
+    // VTK puts keys, such as the array's range, beside the values.
+    const own = (array["#text"] ?? "").replace(/<InformationKey.*<\/InformationKey>|<!--.*?-->/gs, " ").trim();
+    const parts = own.split(MARK).map((part, i) => (i % 2 === 1 && this.#texts[Number(part)]) || Buffer.from(part));
+    const filled = parts.filter((part) => part.length > 0);
+    return filled.length === 1 ? filled[0] : Buffer.concat(filled);
   }
 
   /** At least the bytes of an array of this length. Compression adds less than the margin allowed here. */
@@ -126,8 +153,8 @@ function inflateBlock(label: string, packed: Buffer, length: number): Buffer {
   }
 }
 
-function readText(label: string, content: string, count: number, dtype: Dtype): Numbers {
-  const text = new Scanner(label, Buffer.from(content, "latin1"));
+function readText(label: string, content: Buffer, count: number, dtype: Dtype): Numbers {
+  const text = new Scanner(label, content);
   text.requireRoom(count);
   const values = dtype.name === "float32" ? new Float32Array(count) : new Float64Array(count);
   for (let i = 0; i < count; i++) values[i] = text.number();

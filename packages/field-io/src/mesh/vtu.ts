@@ -1,5 +1,6 @@
 // VTK's unstructured grid. Cells of lower dimension than the elements, as meshio keeps from Gmsh, are boundary parts.
 import type { InputFile } from "../bytes/input-file.js";
+import type { Numbers } from "../dtypes.js";
 import type { Floats } from "../field.js";
 import { corrupt, excerpt, FileError } from "../file-error.js";
 import { type Contents, notReal } from "../formats/stored-array.js";
@@ -56,19 +57,28 @@ class Grid {
     this.cells = Number(this.piece.$?.NumberOfCells);
   }
 
-  read(section: string, name: string | undefined, count: number): ArrayLike<number> {
+  read(section: string, name: string | undefined, count: number): Numbers {
     const array = arraysOf(this.piece, section).find(({ $ }) => name === undefined || $?.Name === name);
     if (!array) throw corrupt(this.xml.label, `it lacks the array of ${name ?? "points"}`);
     return this.xml.read(array, count);
   }
 
-  /** Without the rows of cells that are of a lower dimension than others. */
+  /** Takes out the rows of cells that are of a lower dimension than others. */
   onElements(values: Floats, components: number): Floats {
-    const dimensions = Int8Array.from(this.read("Cells", "types", this.cells), (type) => DIMENSIONS[type]);
+    const dimensions = new Int8Array(this.read("Cells", "types", this.cells)).map((type) => DIMENSIONS[type & 255]);
+    if (dimensions.includes(-1)) return values;
     const top = dimensions.includes(3) ? 3 : 2;
-    if (dimensions.includes(-1) || dimensions.every((dimension) => dimension === top)) return values;
-    return values.filter((_, i) => dimensions[Math.floor(i / components)] === top);
+    let kept = 0;
+    for (let cell = 0; cell < dimensions.length; cell++) {
+      for (let i = 0; i < components && dimensions[cell] === top; i++) values[kept++] = values[cell * components + i];
+    }
+    return values.subarray(0, kept);
   }
+}
+
+function firstStray(nodes: Numbers, start: number, end: number, count: number): number {
+  for (let at = start; at < end; at++) if (!(nodes[at] >= 0 && nodes[at] < count)) return at;
+  return -1;
 }
 
 export function vtuMesh(file: InputFile): Mesh {
@@ -79,19 +89,25 @@ export function vtuMesh(file: InputFile): Mesh {
   const groupArray = GROUP_ARRAYS.find((name) => arraysOf(grid.piece, "CellData").some(({ $ }) => $?.Name === name));
   const groups = groupArray === undefined ? undefined : grid.read("CellData", groupArray, grid.cells);
   const builder = new MeshBuilder();
-  for (let cell = 0, at = 0; cell < grid.cells; cell++) {
-    const dimension = DIMENSIONS[types[cell]] ?? -1;
-    if (dimension < 0 || ends[cell] - at !== dimension + 1) {
-      throw notSimplex(label, `cell ${cell}`, OTHER_TYPES[types[cell]] ?? `higher-order cell (type ${types[cell]})`);
-    }
-    for (; at < ends[cell]; at++) {
-      const node = connectivity[at];
-      if (!(node >= 0 && node < grid.nodes)) {
-        throw new FileError(`${label}: cell ${cell} has node ${node}, but there are ${grid.nodes}. Save it again.`);
+  // Cells come in long runs of one type and one group.
+  for (let first = 0, end = 0; first < grid.cells; first = end) {
+    const [type, group, start] = [types[first], groups?.[first] ?? 0, first > 0 ? ends[first - 1] : 0];
+    const dimension = DIMENSIONS[type] ?? -1;
+    const corners = dimension + 1;
+    do {
+      if (dimension < 0 || ends[end] !== start + (end + 1 - first) * corners) {
+        throw notSimplex(label, `cell ${end}`, OTHER_TYPES[type] ?? `higher-order cell (type ${type})`);
       }
-      builder.nodes[dimension].push(node);
+    } while (++end < grid.cells && types[end] === type && (!groups || groups[end] === group));
+    const stray = firstStray(connectivity, start, ends[end - 1], grid.nodes);
+    if (stray >= 0) {
+      const found = `cell ${first + Math.floor((stray - start) / corners)} has node ${connectivity[stray]}`;
+      throw new FileError(`${label}: ${found}, but there are ${grid.nodes}. Save it again.`);
     }
-    if (groups && groups[cell] > 0) builder.join(dimension, groups[cell]);
+    const list = builder.nodes[dimension];
+    const at = list.length;
+    list.extend((end - first) * corners).set(connectivity.subarray(start, ends[end - 1]), at);
+    if (group > 0) builder.join(dimension, group, end - first);
   }
   // A group's name, where there is one, is that of a field of two numbers: the group's, and its dimension.
   for (const array of arraysOf(grid.xml.root.UnstructuredGrid?.[0], "FieldData")) {

@@ -9,12 +9,47 @@ export interface SparseMatrix {
   values: Float64Array;
 }
 
-/** Where each key's run starts, once the keys are sorted. */
-function runStarts(keys: Int32Array, size: number): Int32Array {
-  const starts = new Int32Array(size + 1);
-  for (let i = 0; i < keys.length; i++) starts[keys[i] + 1]++;
-  for (let key = 0; key < size; key++) starts[key + 1] += starts[key];
-  return starts;
+/** Whether each entry from `start` to `end` is at least `step` above the one before. */
+function rises(entries: Int32Array, start: number, end: number, step: number): boolean {
+  for (let i = start + 1; i < end; i++) if (entries[i] - entries[i - 1] < step) return false;
+  return true;
+}
+
+/** Sorts each row, adds up its repeated entries in their order, and leaves out the sums that are 0. It works in place. */
+function mergeRows({ size, rowStart, columns, values }: SparseMatrix): SparseMatrix {
+  const [sums, lastRow] = [new Float64Array(size), new Int32Array(size).fill(-1)];
+  let kept = 0;
+  for (let row = 0, start = 0; row < size; row++) {
+    const end = rowStart[row + 1];
+    if (rises(columns, start, end, 1)) {
+      for (let at = start; kept < start && at < end; at++) {
+        columns[kept + at - start] = columns[at];
+        values[kept + at - start] = values[at];
+      }
+      kept += end - start;
+    } else {
+      let distinct = start;
+      for (let at = start; at < end; at++) {
+        const column = columns[at];
+        if (lastRow[column] !== row) {
+          lastRow[column] = row;
+          sums[column] = 0;
+          columns[distinct++] = column;
+        }
+        sums[column] += values[at];
+      }
+      columns.subarray(start, distinct).sort();
+      for (let at = start; at < distinct; at++) {
+        columns[kept] = columns[at];
+        values[kept] = sums[columns[at]];
+        if (values[kept] !== 0) kept++;
+      }
+    }
+    rowStart[row + 1] = kept;
+    start = end;
+  }
+  if (kept === columns.length) return { size, rowStart, columns, values };
+  return { size, rowStart, columns: columns.slice(0, kept), values: values.slice(0, kept) };
 }
 
 /** A square matrix's entries, gathered in any order. Repeated entries add up. */
@@ -56,35 +91,25 @@ export class Entries {
     this.#values[this.#count++] = value;
   }
 
-  /** Two counting sorts, by column and then by row, which keep repeated entries in the file's order. */
+  /** Ends the gathering. */
   compress(): SparseMatrix {
-    const [size, count, givenValues] = [this.size, this.#count, this.#values];
-    const [givenRows, givenColumns] = [this.#rows.subarray(0, count), this.#columns.subarray(0, count)];
-    const byColumn = new Int32Array(count);
-    const nextInColumn = runStarts(givenColumns, size);
-    for (let i = 0; i < count; i++) byColumn[nextInColumn[givenColumns[i]]++] = i;
-    const [columns, values] = [new Int32Array(count), new Float64Array(count)];
-    const rowEnd = runStarts(givenRows, size);
-    for (let i = 0; i < count; i++) {
-      const entry = byColumn[i];
-      const at = rowEnd[givenRows[entry]]++;
-      columns[at] = givenColumns[entry];
-      values[at] = givenValues[entry];
-    }
+    const [size, count, rows, givenColumns, givenValues] = [
+      this.size,
+      this.#count,
+      this.#rows,
+      this.#columns,
+      this.#values,
+    ];
     const rowStart = new Int32Array(size + 1);
-    let kept = 0;
-    for (let row = 0, at = 0; row < size; row++) {
-      while (at < rowEnd[row]) {
-        const column = columns[at];
-        let sum = 0;
-        while (at < rowEnd[row] && columns[at] === column) sum += values[at++];
-        if (sum === 0) continue;
-        columns[kept] = column;
-        values[kept++] = sum;
-      }
-      rowStart[row + 1] = kept;
+    for (let i = 0; i < count; i++) rowStart[rows[i] + 1]++;
+    for (let row = 0; row < size; row++) rowStart[row + 1] += rowStart[row];
+    if (rises(rows, 0, count, 0)) return mergeRows({ size, rowStart, columns: givenColumns, values: givenValues });
+    const [next, columns, values] = [rowStart.slice(), new Int32Array(count), new Float64Array(count)];
+    for (let i = 0; i < count; i++) {
+      const at = next[rows[i]]++;
+      columns[at] = givenColumns[i];
+      values[at] = givenValues[i];
     }
-    if (kept === count) return { size, rowStart, columns, values };
-    return { size, rowStart, columns: columns.slice(0, kept), values: values.slice(0, kept) };
+    return mergeRows({ size, rowStart, columns, values });
   }
 }

@@ -35,14 +35,14 @@ async function readCompressed({ label, data, entries, read }: Archive, transpose
   const ascending = starts.every((start, line) => start >= (starts[line - 1] ?? 0));
   const fits = starts[0] === 0 && ascending && starts[lines] <= indices.length && indices.length === blocks?.length;
   requireFit(label, fits && lines * down.length === entries.size, "shape, indptr, indices and data");
-  for (let line = 0; line < lines; line++) {
-    for (let at = starts[line]; at < starts[line + 1]; at++) {
-      for (let i = 0; i < down.length; i++) {
-        for (let j = 0; j < across.length; j++) {
-          const value = data.values[at * blocks.step + i * down.step + j * across.step];
-          if (transposed) entries.add(indices[at], line, value);
-          else entries.add(line * down.length + i, indices[at] * across.length + j, value);
-        }
+  const [{ values }, { step }, width] = [data, blocks, across.length];
+  for (let row = 0; row < entries.size; row++) {
+    const line = Math.floor(row / down.length);
+    for (let j = 0; j < width; j++) {
+      const within = (row % down.length) * down.step + j * across.step;
+      for (let at = starts[line], end = starts[line + 1]; at < end; at++) {
+        if (transposed) entries.add(indices[at], row, values[at * step]);
+        else entries.add(row, indices[at] * width + j, values[at * step + within]);
       }
     }
   }
