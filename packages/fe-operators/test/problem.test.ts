@@ -59,6 +59,8 @@ describe.each([2, 3])("in %i dimensions", (dimension) => {
       layer: { mean: layer },
     };
     expect(outputsOf(problem, outputs)).toEqual(near({ hot: -3, film: 3, shut: 0, probe: 9.1, layer: 9.25 }));
+    const { flows } = encloseError(problem, solve(problem), { flows: true });
+    expect(flows.others).toEqual({ lower: 0, upper: 0, predicted: 0 });
     expect(heldRange(problem)).toEqual({ min: 1, max: 10 });
     expect(flowBalance(problem, solve(problem)).upper).toBeLessThan(1e-9);
     expect(

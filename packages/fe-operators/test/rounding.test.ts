@@ -9,11 +9,12 @@ import { MESH_EDGE } from "../src/mesh/elements.js";
 import { fieldOf, tableOf } from "./meshes.js";
 import { assemble, exactProblem } from "./oracle.js";
 
-/** The corner of a box, turned, so that some weights cancel; or that with one node pressed almost flat. */
+/** The corner of a box, turned, so that some weights cancel. The box may be thin, or one node pressed almost flat. */
 function randomElement(dimension, { next, signed, chance }) {
   const axes = Array.from({ length: dimension }, (_, axis) => axis);
   const points = [axes.map(() => 0), ...axes.map((i) => axes.map((j) => Number(i === j) * (1 + next())))];
-  if (chance(0.5)) points[dimension] = axes.map((axis) => (axis < dimension - 1 ? next() : 10 ** (-12 * next())));
+  if (chance(0.4)) points[dimension][dimension - 1] *= 0.01;
+  else if (chance(0.5)) points[dimension] = axes.map((axis) => (axis < dimension - 1 ? next() : 10 ** (-12 * next())));
   for (const i of axes) {
     const [j, angle] = [(i + 1) % dimension, 3 * signed()];
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];

@@ -16,9 +16,8 @@ interface Assembled extends Pick<Equation, "memory" | "nodes" | "sumError"> {
   loads: CheckedLoads;
 }
 
-/** Through facets with an inflow or a film: the integral of -inflow, or of h (u - ambient). */
-function throughFacets(equation: Assembled, name: string, facets: Int32Array): Output {
-  const { elements, memory, nodes } = equation;
+/** Each node of some facets, and its share of their area. */
+function areasOf({ elements, memory }: Assembled, name: string, facets: Int32Array): { at: number[]; areas: number[] } {
   const release = memory.mark();
   const { sizes, corners } = elements.placeFacets(`boundary.${name}`, facets);
   const areaAt = new Map<number, number>();
@@ -26,21 +25,28 @@ function throughFacets(equation: Assembled, name: string, facets: Int32Array): O
     areaAt.set(node, (areaAt.get(node) ?? 0) + memory.workspace.f64[sizes / 8 + Math.floor(i / corners)] / corners);
   }
   release();
+  return { at: [...areaAt.keys()], areas: [...areaAt.values()] };
+}
+
+/** Through facets with an inflow or a film: the integral of -inflow, or of h (u - ambient). */
+function throughFacets(equation: Assembled, name: string, facets: () => Int32Array): Output {
   const side = (): Side => equation.loads.sides.get(name) as Side;
   const { h, load } = side();
-  const [at, areas] = [[...areaAt.keys()], [...areaAt.values()]];
-  const film = weightedSum(
-    nodes,
-    h > 0 ? at : [],
-    areas.map((area) => h * area),
-  );
+  const perLoad = load === "inflow" ? 1 : h;
+  // An insulated side is never measured, which spares the search for the outer boundary.
+  let measured = h > 0 ? areasOf(equation, name, facets()) : undefined;
+  const film = weightedSum(equation.nodes, measured?.at ?? [], measured?.areas.map((area) => h * area) ?? []);
+  const isUnloaded = (): boolean => perLoad === 0 || side().given === 0;
   const lessLoad = (sum: Sum): Sum => {
-    const { given } = side();
-    for (let i = 0; i < at.length; i++) addTerm(sum, -(load === "inflow" ? 1 : h) * areas[i] * valueAt(given, at[i]));
+    if (isUnloaded()) return sum;
+    measured ??= areasOf(equation, name, facets());
+    const [{ given }, { at, areas }] = [side(), measured];
+    for (let i = 0; i < at.length; i++) addTerm(sum, -perLoad * areas[i] * valueAt(given, at[i]));
     return sum;
   };
   return {
     addWeights: film.addWeights,
+    isZero: () => h === 0 && isUnloaded(),
     at: (w) => lessLoad(film.at(w)),
     predicted: (u, start) => lessLoad({ value: film.predicted(u, start), mass: 0 }).value,
   };
@@ -53,15 +59,17 @@ function throughHeld(equation: Assembled, held: readonly number[]): Output {
   const isInside = new Uint8Array(nodes.count);
   for (const node of held) isInside[node] = 1;
   const crossing: { inside: number; outside: number; weight: number; error: number }[] = [];
-  const { address, count } = elements.list;
-  for (let edge: number = address; edge < address + count * MESH_EDGE.bytes; edge += MESH_EDGE.bytes) {
-    const from = workspace.u32[edge / 4 + MESH_EDGE.from] / 8;
-    const to = workspace.u32[edge / 4 + MESH_EDGE.to] / 8;
+  const { f64, u32 } = workspace;
+  for (let i = 0, first = elements.list.address >>> 3; i < elements.list.count; i++) {
+    const edge = first + i * (MESH_EDGE.bytes / 8);
+    const from = u32[2 * edge + MESH_EDGE.from] >>> 3;
+    const to = u32[2 * edge + MESH_EDGE.to] >>> 3;
     if (isInside[from] === isInside[to]) continue;
     const inside = isInside[from] ? from : to;
-    const [weight, error] = [MESH_EDGE.weight, MESH_EDGE.error].map((field) => workspace.f64[edge / 8 + field]);
+    const weight = f64[edge + MESH_EDGE.weight];
     // Weights of both signs may meet in one entry of c.
-    crossing.push({ inside, outside: from + to - inside, weight, error: error + matrix.nodeError * Math.abs(weight) });
+    const error = f64[edge + MESH_EDGE.error] + matrix.nodeError * Math.abs(weight);
+    crossing.push({ inside, outside: from + to - inside, weight, error });
   }
   const toFree = crossing.filter(({ outside }) => nodes.roleOf(outside) === FREE);
   const at = (w: Vector): Sum => {
@@ -112,7 +120,7 @@ export function flowOf(equation: Assembled, name: string): Output | undefined {
   const { kinds } = boundary;
   const holds = (side: string): boolean => kinds.get(side)?.load === "value";
   if (holds(name)) return throughHeld(equation, boundary.heldBy(name));
-  if (kinds.has(name)) return throughFacets(equation, name, boundary.facetsOf(name));
+  if (kinds.has(name)) return throughFacets(equation, name, () => boundary.facetsOf(name));
   const sides = [...boundary.sidesUnder(name)];
   if (sides.length === 0) {
     const fixed = name === "fixed" ? boundary.heldBy(BY_FIXED) : [];
@@ -122,6 +130,8 @@ export function flowOf(equation: Assembled, name: string): Output | undefined {
     const onGroup = new Set(facets);
     return boundary.heldBy(side).filter((node) => onGroup.has(node));
   });
-  const open = sides.filter(([side]) => !holds(side)).map(([side, facets]) => throughFacets(equation, side, facets));
+  const open = sides
+    .filter(([side]) => !holds(side))
+    .map(([side, facets]) => throughFacets(equation, side, () => facets));
   return together([throughHeld(equation, held), ...open]);
 }

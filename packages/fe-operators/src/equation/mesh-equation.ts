@@ -227,9 +227,9 @@ export class MeshEquation extends Equation<CheckedLoads> {
     return { ...known, change: 0 * known.change, square: 0 };
   }
 
-  override survey(w: Vector, s: Vector): Survey {
+  override survey(w: Vector): Survey {
     const { memory, nodes, start } = this;
-    const found = super.survey(w, s);
+    const found = super.survey(w);
     const u = w === start ? memory.copy(start, memory.shared(SCRATCH)) : start;
     const { whole, difference } = withHeld(nodes, u, this.#startHeld, () =>
       withHeld(nodes, w, nodes.heldValues, () => this.elements.squares(w, u)),
