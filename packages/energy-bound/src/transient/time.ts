@@ -12,7 +12,6 @@ import {
 import { Course } from "./certificate/course.js";
 import { BdfStepper } from "./stepping/bdf.js";
 import { EulerStepper } from "./stepping/euler.js";
-import { ImplicitSolver } from "./stepping/implicit-solver.js";
 import { KrylovStepper } from "./stepping/krylov.js";
 import { Solves } from "./stepping/solves.js";
 import type { Stepper } from "./stepping/stepper.js";
@@ -66,7 +65,6 @@ export class March {
   readonly #time: Time;
   readonly #lease: Lease;
   readonly #solves: Solves;
-  readonly #solver: ImplicitSolver;
   /** What is lost in going from the norm that the work is planned in to the weighted one. */
   readonly #loss: number;
   #stepper: Stepper;
@@ -80,7 +78,6 @@ export class March {
     try {
       this.course = Course.on(this.equation);
       this.#solves = new Solves(this.equation);
-      this.#solver = new ImplicitSolver(this.course, this.#solves);
       this.#stepper = this.#newStepper();
       ({ logGrowths: this.logGrowths, loss: this.#loss } = this.#chooseNorm());
     } catch (error) {
@@ -153,10 +150,10 @@ export class March {
 
   #newStepper(): Stepper {
     const { scheme, substeps = 1 } = this.#time;
-    const [course, solver] = [this.course, this.#solver];
-    if (scheme === "implicit-euler") return new EulerStepper(course, solver, substeps);
+    const [course, solves] = [this.course, this.#solves];
+    if (scheme === "implicit-euler") return new EulerStepper(course, solves, substeps);
     const losesMax = course.growth.largest < Infinity && course.norms.worstRatio > MAX_EXPANSION_LOSS;
-    if (!course.canExpand || losesMax) return new BdfStepper(course, solver);
-    return new KrylovStepper(course, this.#solves, this.#time.steps, () => this.#loads !== undefined);
+    if (!course.canExpand || losesMax) return new BdfStepper(course, solves);
+    return new KrylovStepper(course, solves, this.#time.steps, () => this.#loads !== undefined);
   }
 }

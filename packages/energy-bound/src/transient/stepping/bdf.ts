@@ -1,7 +1,8 @@
 // Chooses the steps and orders of the backward differentiation formulas by what the certificate charges for them.
 import type { Course } from "../certificate/course.js";
 import { MAX_ORDER } from "../certificate/path.js";
-import type { ImplicitSolver } from "./implicit-solver.js";
+import { ImplicitSolver } from "./implicit-solver.js";
+import type { Solves } from "./solves.js";
 import type { Stepper } from "./stepper.js";
 
 /** By order, how fast steps may lengthen before the formula turns unstable. */
@@ -14,6 +15,17 @@ const SOLVER_SHARE = 0.25;
 /** Extrapolation magnifies the last digits of a field by about this. */
 const NOISE_GAIN = 30;
 
+/** The weights that carry the polynomial through this many knots on to the step's end. */
+function extrapolation(taus: Float64Array, count: number): number[] {
+  const weights: number[] = [];
+  for (let j = 1; j <= count; j++) {
+    let weight = 1;
+    for (let m = 1; m <= count; m++) if (m !== j) weight *= (1 - taus[m]) / (taus[j] - taus[m]);
+    weights.push(weight);
+  }
+  return weights;
+}
+
 export class BdfStepper implements Stepper {
   /** The next step's length, as its cost would have it, and as stability would. */
   #step = Infinity;
@@ -22,19 +34,23 @@ export class BdfStepper implements Stepper {
   /** The time since the course last started afresh, and the first step that it then took. */
   #elapsed = 0;
   #opening = Infinity;
+  readonly #solver: ImplicitSolver;
 
   constructor(
     private readonly course: Course,
-    private readonly solver: ImplicitSolver,
-  ) {}
+    private readonly solves: Solves,
+  ) {
+    this.#solver = new ImplicitSolver(course, solves);
+  }
 
   logGrowth(duration: number, rate: number): number {
     return rate * duration;
   }
 
   advance(duration: number, budget: number, maxCycles: number): void {
-    const { course, solver } = this;
-    const start = solver.solves.cycles;
+    const { course, solves } = this;
+    const solver = this.#solver;
+    const start = solves.cycles;
     if (course.history === 1) this.#startAfresh(duration, budget);
     let left = budget;
     // Steps end at fractions of the frame, so that their exact lengths sum to its duration.
@@ -43,7 +59,7 @@ export class BdfStepper implements Stepper {
       const steps = Math.ceil(Math.max(rest / this.#step - 0.2, rest / this.#stable - 0.7));
       const next = steps > 1 ? done + (1 - done) / steps : 1;
       const h = (next - done) * duration;
-      const cycles = maxCycles - (solver.solves.cycles - start);
+      const cycles = maxCycles - (solves.cycles - start);
       if (cycles <= maxCycles / 4 || !(h > 1e-200)) {
         this.#finish(rest, left, cycles);
         return;
@@ -52,7 +68,8 @@ export class BdfStepper implements Stepper {
       const share = (damping * Math.max(left, budget / 20)) / this.#stepsFor(rest, h);
       const noise = solver.noise(h);
       const order = Math.min(this.#order, course.history);
-      solver.solve(h, order, Math.min(order, course.history - 1), SOLVER_SHARE * share, noise, cycles);
+      const guess = extrapolation(course.tausFor(h), Math.min(order + 1, course.history));
+      solver.solve(h, order, guess, SOLVER_SHARE * share, noise, cycles);
       const { defect, rounding } = course.offerPath(h, order);
       const excess = defect / Math.max(share, NOISE_GAIN * noise + 4 * rounding);
       const ratio = excess < Infinity ? Math.max(excess ** (-1 / (order + 1)), MIN_RATIO) : 0.1;
@@ -91,8 +108,8 @@ export class BdfStepper implements Stepper {
 
   /** The work has run out, so one straight step goes all the way. */
   #finish(h: number, goal: number, cycles: number): void {
-    const { course, solver } = this;
-    if (!(solver.solve(h, 1, 0, goal, solver.noise(h), cycles) < Infinity)) solver.standStill();
+    const [course, solver] = [this.course, this.#solver];
+    if (!(solver.solve(h, 1, [1], goal, solver.noise(h), cycles) < Infinity)) solver.standStill();
     course.offerPath(h, 1);
     course.accept();
     this.#order = 1;

@@ -32,14 +32,12 @@ export class ImplicitSolver {
   /** The defects that an error of 1 in each node leaves, through A and through C. */
   readonly #noise: { perTime: number; perStep: number };
   #rate = 0;
-  /** The weight of each knot in the first guess. */
-  readonly #weights = new Float64Array(MAX_ORDER + 2);
   #order = 1;
   #hasAnchor = false;
 
   constructor(
     course: Course,
-    readonly solves: Solves,
+    private readonly solves: Solves,
   ) {
     const { equation, norms } = course;
     const { memory, network } = equation;
@@ -68,19 +66,19 @@ export class ImplicitSolver {
 
   /**
    * Leaves a measured candidate whose defect at the step's end, times h, is under `wanted` if `maxCycles` allow.
-   * No goal is sought under `noise`. It starts from the polynomial through the last `degree` + 1 knots. Returns that defect.
+   * No goal is sought under `noise`. `guess` has the first guess's weight on each knot, from where w stands. Returns that defect.
    */
-  solve(h: number, order: number, degree: number, wanted: number, noise: number, maxCycles: number): number {
+  solve(h: number, order: number, guess: readonly number[], wanted: number, noise: number, maxCycles: number): number {
     const goal = Math.max(wanted, noise);
     const course = this.#course;
     const { field } = course.knots[0];
     const residual = this.#residual;
-    this.#extrapolate(h, degree);
+    this.#combine(guess);
     this.#setFormula(h, order);
     if (maxCycles <= 0) return this.#measure(h, goal);
     const { isNetwork, network } = course.equation;
     const solver = this.solves.prepare(this.#rate, isNetwork && network.edges.faces ? SAME_RATE : NEAR_RATE);
-    if (course.isLinear && goal > CLEAR_OF_NOISE * noise) this.#extrapolateDefect(h, degree);
+    if (course.isLinear && goal > CLEAR_OF_NOISE * noise) this.#combineDefects(h, guess);
     else this.#refresh(field);
     const task = { start: field, startResidual: residual, field, residual, refresh: this.#refresh };
     return this.solves.run(solver, task, h, goal, maxCycles, () => this.#measure(h, goal));
@@ -92,7 +90,7 @@ export class ImplicitSolver {
     const { field } = course.knots[0];
     const residual = this.#residual;
     const price = course.flows?.price(h) ?? 1;
-    this.#extrapolate(h, 0);
+    this.#combine([1]);
     this.#setFormula(h, 1);
     const solver = this.solves.prepare(this.#rate, 1);
     this.#refresh(field);
@@ -119,25 +117,19 @@ export class ImplicitSolver {
     course.measure();
   }
 
-  #extrapolate(h: number, degree: number): void {
+  #combine(guess: readonly number[]): void {
     const { knots, norms } = this.#course;
-    const taus = this.#course.tausFor(h);
-    for (let j = 1; j <= degree + 1; j++) {
-      let weight = 1;
-      for (let m = 1; m <= degree + 1; m++) if (m !== j) weight *= (1 - taus[m]) / (taus[j] - taus[m]);
-      this.#weights[j] = weight;
-      norms.sum.add(weight, knots[j].field);
-    }
+    for (let j = 0; j < guess.length; j++) norms.sum.add(guess[j], knots[j + 1].field);
     norms.sum.into(knots[0].field);
   }
 
   /** Where F is linear, the first guess's defect follows from what is known of the knots. */
-  #extrapolateDefect(h: number, degree: number): void {
+  #combineDefects(h: number, guess: readonly number[]): void {
     const { knots, norms } = this.#course;
-    const [weights, slopes] = [this.#weights, this.#slopes];
-    for (let j = 1; j <= degree + 1; j++) norms.sum.add(weights[j], knots[j].force);
-    for (let m = 1, guessed = -1, known = slopes[0]; m <= Math.max(degree, this.#order - 1); m++) {
-      guessed = m <= degree ? guessed + weights[m] : 0;
+    const slopes = this.#slopes;
+    for (let j = 0; j < guess.length; j++) norms.sum.add(guess[j], knots[j + 1].force);
+    for (let m = 1, guessed = -1, known = slopes[0]; m < Math.max(guess.length, this.#order); m++) {
+      guessed = m < guess.length ? guessed + guess[m - 1] : 0;
       known = m < this.#order ? known + slopes[m] : 0;
       norms.sum.add(-(slopes[0] * guessed + known) / h, knots[m].stored);
     }
