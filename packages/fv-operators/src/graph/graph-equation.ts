@@ -2,7 +2,6 @@ import type { Workspace } from "@rb/kernels";
 import {
   cellCount,
   cutEdges,
-  EDGE,
   type Field,
   Graph,
   INACTIVE,
@@ -84,14 +83,13 @@ function checkedRange({ edges, conductance, nodes }: GraphInputs): Range {
 function listEdges(workspace: Workspace, graph: GraphInputs, nodes: number): { list: Run; range: Range } {
   const { edges, conductance } = graph;
   const [count] = edges.shape;
-  const address = workspace.reserve(count * EDGE.bytes);
-  const pairs = workspace.copy(edges.data);
-  const values = workspace.copy(
-    typeof conductance === "number" ? new Float64Array(count).fill(conductance) : conductance.data,
-  );
-  const { stray, least, most } = workspace.exact.listEdges(pairs, values, count, nodes, address);
-  workspace.top = pairs;
-  if (stray >= 0) {
+  const address = workspace.copy(edges.data);
+  const { top } = workspace;
+  const values = typeof conductance === "number" ? workspace.uniform(conductance) : workspace.copy(conductance.data);
+  const { areNodes, least, most } = workspace.exact.listEdges(address, values, count, nodes);
+  workspace.top = top;
+  if (!areNodes) {
+    const stray = edges.data.findIndex((node) => !(Number.isInteger(node) && node >= 0 && node < nodes));
     const found = `edge ${stray >> 1} names node ${edges.data[stray]}, but the nodes are 0 to ${nodes - 1}`;
     throw new InputError(`network.edges: ${found}; count them from 0, in C order`, "network.edges", [stray >> 1]);
   }

@@ -1,36 +1,41 @@
 // Whole-list steps on the edges of a graph, or the seams of a lattice.
-import { Address, Vector } from "../address";
+import { Address, Spread, Vector } from "../address";
 import { listedEdgeAt } from "../edge";
 import { report } from "../host";
+import { add, get, larger, put, smaller, splat, sub } from "../lanes";
+import { spreadMask, spreadStart } from "../spread";
+
+/** Added to a whole number below it, this leaves that number in the low bits. */
+const WHOLE: f64 = 4503599627370496;
 
 /**
- * Fills a list from pairs of node numbers and their conductances. An edge from a node to itself conducts nothing.
- * Gives the first entry of `pairs` that is no node, or -1, and the range of the conductances that are not 0.
- * @reports stray least most
+ * Turns pairs of node numbers, as doubles, into a list of edges in the same place. An edge from a node to itself conducts
+ * nothing. Gives 1 if all numbers are nodes, and the range of the conductances that are not 0; a NaN makes it infinite.
+ * @reports areNodes least most
  */
-export function listEdges(pairs: Vector, conductances: Vector, count: usize, nodes: f64, edges: Address): void {
-  let least = Infinity;
-  let most: f64 = 0;
-  report(0, -1);
-  for (let i: usize = 0; i < count; i++) {
-    const from = load<f64>(pairs + i * 16);
-    const to = load<f64>(pairs + i * 16, 8);
-    const isNode = from >= 0 && from < nodes && from === Math.trunc(from);
-    if (!(isNode && to >= 0 && to < nodes && to === Math.trunc(to))) {
-      report(0, <f64>(2 * i + (isNode ? 1 : 0)));
-      break;
-    }
-    const conductance = load<f64>(conductances + i * 8);
-    const edge = listedEdgeAt(edges, i);
-    edge.from = <usize>from * 8;
-    edge.to = <usize>to * 8;
-    edge.conductance = from === to ? 0 : conductance;
-    if (conductance < least && conductance !== 0) least = conductance;
-    if (conductance > most) most = conductance;
-    if (Number.isNaN(conductance)) most = Infinity;
+export function listEdges(edges: Address, conductances: Spread, count: usize, nodes: f64): void {
+  const values = spreadStart(conductances);
+  const mask = spreadMask(conductances);
+  let areNodes = i32x4.splat(-1);
+  let least = splat(Infinity);
+  let most = splat(0);
+  let areNumbers = areNodes;
+  for (let i: usize = 0; i < count * 8; i += 8) {
+    const edge = edges + 2 * i;
+    const pair = get(edge);
+    const shifted = add(pair, splat(WHOLE));
+    const isInside = v128.and(f64x2.ge(pair, splat(0)), f64x2.lt(pair, splat(nodes)));
+    areNodes = v128.and(areNodes, v128.and(isInside, f64x2.eq(sub(shifted, splat(WHOLE)), pair)));
+    const conductance = v128.load64_splat(values + (i & mask));
+    least = smaller(least, v128.or(conductance, f64x2.eq(conductance, splat(0))));
+    most = larger(most, conductance);
+    areNumbers = v128.and(areNumbers, f64x2.eq(conductance, conductance));
+    const isLoop = f64x2.eq(pair, f64x2.shuffle(pair, pair, 1, 0));
+    put(edge, i32x4.shuffle(v128.andnot(conductance, isLoop), i32x4.shl(shifted, 3), 0, 1, 4, 6));
   }
-  report(1, least);
-  report(2, most);
+  report(0, i64x2.all_true(areNodes) ? 1 : 0);
+  report(1, f64x2.extract_lane(least, 0));
+  report(2, i64x2.all_true(areNumbers) ? f64x2.extract_lane(most, 0) : Infinity);
 }
 
 /** Adds each edge's conductance to the entries of both its nodes. */

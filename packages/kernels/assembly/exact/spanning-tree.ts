@@ -41,8 +41,11 @@ export function spanTree(
   let resistance: f64 = 0;
   for (let e = edges, end = edges + edgeCount * LISTED_EDGE_BYTES; e < end; e += LISTED_EDGE_BYTES) {
     const edge = listedEdgeAt(e, 0);
-    const a = rootOf(first + (edge.from >> 1));
-    const b = rootOf(first + (edge.to >> 1));
+    const from = first + (edge.from >> 1);
+    const to = first + (edge.to >> 1);
+    if (load<usize>(load<usize>(from)) === load<usize>(load<usize>(to))) continue;
+    const a = rootOf(from);
+    const b = rootOf(to);
     if (a === b || !(edge.conductance > 0)) continue;
     store<usize>(max(a, b), min(a, b));
     resistance += 1 / edge.conductance;

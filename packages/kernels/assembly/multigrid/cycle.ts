@@ -1,10 +1,10 @@
 // The multigrid cycle.
-import { sweep, sweepFromZero } from "./gauss-seidel";
+import { sweepCorrected, sweepFromZero } from "./gauss-seidel";
 import { prolongAndSmooth, smoothAndRestrict } from "./jacobi";
 import { Level } from "./level";
 import { apply, relaxFromZero } from "./stencil";
 import { prolong, restrict } from "./transfer";
-import { combine, copy, dot } from "./vectors";
+import { clear, combine, copy, dot } from "./vectors";
 
 function cycleOnLattice(level: Level): void {
   smoothAndRestrict(level);
@@ -17,9 +17,9 @@ function cycleOnGraph(graph: Level): void {
   if (graph.next) {
     restrict(graph, graph.work);
     solveCoarse(graph.coarser);
-    prolong(graph, graph.x, graph.x);
-  }
-  sweep(graph);
+    prolong(graph, 0, graph.work);
+  } else clear(graph, graph.work);
+  sweepCorrected(graph);
 }
 
 /** Approximates level.x = K^-1 level.rhs. */

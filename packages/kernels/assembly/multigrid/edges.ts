@@ -1,4 +1,5 @@
 // A level's listed edges. Each step is one flat loop over them: a loop over each node's edges would mispredict its end.
+import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
 import { at, Level, raise } from "./level";
 
@@ -10,6 +11,9 @@ export class Edge {
 }
 
 export const EDGE_BYTES: usize = SIZE + 8;
+
+/** Some loops take four edges at a time. */
+export const BATCH: usize = 4 * EDGE_BYTES;
 
 /** @inline */
 export function edgeAt(address: usize): Edge {
@@ -27,6 +31,16 @@ export function putEdge(address: usize, from: usize, to: usize, conductance: Rea
 /** @inline */
 export function edgesEnd(level: Level): usize {
   return level.edges + level.edgeCount * EDGE_BYTES;
+}
+
+/** With room for one more batch. @inline */
+export function reserveEdges(count: usize): usize {
+  return reserve(count * EDGE_BYTES + BATCH);
+}
+
+/** Puts a batch of idle edges after a list. */
+export function fillBatch(end: usize, node: usize): void {
+  for (let e = end; e < end + BATCH; e += EDGE_BYTES) putEdge(e, node, node, 0);
 }
 
 export function addEdgeDiagonal(level: Level, diagonal: usize): void {
@@ -71,34 +85,8 @@ export function relaxEdges(level: Level, x: usize, out: usize, weight: Real): vo
   }
 }
 
-/** -1 if `turned` is 1, and 1 if it is 0, with no branch to mispredict. @inline */
-export function sign(turned: usize): Real {
-  const unit: i32 = 1 - 2 * <i32>turned;
-  return <Real>unit;
-}
-
-/** The drop at an address, which has 1 added if it is wanted the other way. @inline */
-export function dropAt(source: usize): Real {
-  return load<Real>(source & ~1) * sign(source & 1);
-}
-
-/**
- * A graph's sweeps take the even nodes first and then the odd ones. Neighbours often have successive numbers, and in
- * the order of memory each would wait for the one before. @inline
- */
-export function comesAfter(a: usize, b: usize): bool {
-  const shift: u32 = SIZE === 8 ? 4 : 3;
-  return rotr<u32>(<u32>a, shift) > rotr<u32>(<u32>b, shift);
-}
-
-/** Turns each node's count of bytes, kept in a Real's room, into the place where its edges start. */
-export function placeByNode(counts: usize, bytes: usize, start: usize): void {
-  let place = start;
-  for (let parity: usize = 0; parity <= SIZE; parity += SIZE) {
-    for (let node = parity; node < bytes; node += 2 * SIZE) {
-      const count = load<usize>(counts + node);
-      store<usize>(counts + node, place);
-      place += count;
-    }
-  }
+/** x, or -x if the lowest bit of `turned` is set, with no branch to mispredict. @inline */
+export function signed(x: Real, turned: usize): Real {
+  if (SIZE === 4) return <Real>reinterpret<f32>(reinterpret<u32>(<f32>x) ^ ((<u32>turned) << 31));
+  return <Real>reinterpret<f64>(reinterpret<u64>(<f64>x) ^ ((<u64>turned) << 63));
 }

@@ -6,7 +6,7 @@ import { Level } from "./level";
 import { restrict } from "./transfer";
 
 /** A graph is smoothed each time its nodes have fallen by this factor. */
-const SMOOTH_EVERY: f64 = 3;
+const SMOOTH_EVERY: f64 = 2.5;
 /** Overflow can leave nodes that neither join nor ground. */
 const MAX_DEPTH: i32 = 128;
 

@@ -1,13 +1,12 @@
 // Flexible conjugate gradients, preconditioned by one multigrid cycle. No bound relies on anything computed here.
-import { reserve } from "../host";
-import { SIZE } from "../lanes";
 import { latticeAt } from "../lattice";
 import { balance } from "./balance";
 import { cycle } from "./cycle";
+import { prepareSweeps } from "./gauss-seidel";
 import { buildUnderGraph } from "./graph-levels";
 import { buildOnLattice } from "./lattice-levels";
 import { blank, Level } from "./level";
-import { graphOfList, listDrops } from "./listed";
+import { graphOfList } from "./listed";
 import { apply } from "./stencil";
 import { advance, combine, copy, dot, isZero, largestSize, narrow, removeMean } from "./vectors";
 
@@ -27,8 +26,6 @@ class Solver {
   kp: usize;
   /** A copy of the residual, for a balanced flow that writes over it. */
   left: usize;
-  /** On a graph, where each edge of the network's list is in the top level's. */
-  places: usize;
   /** The balanced flow's drops: across each axis's faces, to ground, and along the listed edges. */
   drop0: usize;
   drop1: usize;
@@ -38,6 +35,9 @@ class Solver {
 }
 
 function newSolver(top: Level, unit: f64): Solver {
+  for (let level = top; changetype<usize>(level); level = level.coarser) {
+    if (level.inverse && level.edgeCount && !level.cells) prepareSweeps(level);
+  }
   const solver = blank<Solver>();
   solver.unit = unit;
   solver.top = top;
@@ -60,13 +60,9 @@ export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32)
 
 /** Edges may repeat or have no conductance. A node with no edge and no ground never moves. */
 export function buildOnGraph(nodes: usize, edges: usize, edgeCount: usize, ground: usize, unit: f64): usize {
-  const places = reserve(edgeCount * 4);
-  const top = graphOfList(nodes, edges, edgeCount, ground, unit, places);
+  const top = graphOfList(nodes, edges, edgeCount, ground, unit);
   buildUnderGraph(top);
-  const solver = newSolver(top, unit);
-  solver.places = places;
-  solver.dropListed = reserve(edgeCount * SIZE + 16);
-  return changetype<usize>(solver);
+  return changetype<usize>(newSolver(top, unit));
 }
 
 /** Takes s as the residual. The last direction is kept only if `resume` is set. */
@@ -120,7 +116,6 @@ export function balanceResidual(address: usize): f64 {
   const top = solver.top;
   if (solver.left) copy(top, top.rhs, solver.left);
   balance(top, solver.left ? solver.left : top.rhs);
-  if (solver.places) listDrops(top, solver.places, solver.dropListed);
   return solver.residualUnit / solver.unit;
 }
 

@@ -30,7 +30,6 @@ export class Level {
   /** The share that is left of each node's summed ground, once the resistance inside the node is counted. */
   groundKept: usize;
 
-  /** On a graph they are sorted by `from`, which is the node that a sweep comes to first. */
   edges: usize;
   edgeCount: usize;
   edgeDrops: usize;
@@ -41,6 +40,9 @@ export class Level {
 
   /** One over the diagonal; 0 in a node with no links. Only a level that is smoothed has it. */
   inverse: usize;
+  /** On a graph: the root of that, and the edges as gauss-seidel.ts lists them. */
+  scale: usize;
+  sweeps: usize;
   rhs: usize;
   x: usize;
   work: usize;

@@ -1,10 +1,10 @@
-// The top level, from the network's own arrays of doubles.
+// The top level's edges, from the network's own list of doubles.
 import { LISTED_EDGE_BYTES, listedEdgeAt } from "../edge";
 import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
 import { Lattice } from "../lattice";
-import { comesAfter, dropAt, EDGE_BYTES, placeByNode, putEdge } from "./edges";
-import { Level, newLevel, set } from "./level";
+import { EDGE_BYTES, putEdge, reserveEdges } from "./edges";
+import { Level, newLevel } from "./level";
 import { narrow } from "./vectors";
 
 /** @inline */
@@ -12,57 +12,32 @@ function nodeOf(offset: usize): usize {
   return offset / (8 / SIZE);
 }
 
-function reserveEdges(level: Level, count: usize): void {
+function copyList(level: Level, list: usize, count: usize, unit: f64): void {
   level.edgeCount = count;
-  level.edges = reserve(count * EDGE_BYTES);
+  level.edges = reserveEdges(count);
   level.edgeDrops = reserve(count * SIZE);
-}
-
-/** The seams become the level's edges, in their own order. */
-export function listSeams(level: Level, lattice: Lattice, unit: f64): void {
-  reserveEdges(level, lattice.seamCount);
-  for (let k: usize = 0; k < lattice.seamCount; k++) {
-    const seam = listedEdgeAt(lattice.seams, k);
-    putEdge(level.edges + k * EDGE_BYTES, nodeOf(seam.from), nodeOf(seam.to), <Real>(seam.conductance / unit));
-  }
-}
-
-/** Sorts the edges by their earlier node. Each one's place goes in `places`, as a drop's offset, plus 1 if it turned. */
-export function graphOfList(nodes: usize, list: usize, count: usize, ground: usize, unit: f64, places: usize): Level {
-  const graph = newLevel(1, 1, 0, nodes);
   const scale = 1 / unit;
-  narrow(graph, ground, scale, graph.ground);
-  reserveEdges(graph, count);
-  const starts = graph.work;
-  memory.fill(starts, 0, graph.bytes);
-  const end = list + count * LISTED_EDGE_BYTES;
-  for (let e = list; e < end; e += LISTED_EDGE_BYTES) {
-    const from = nodeOf(listedEdgeAt(e, 0).from);
-    const to = nodeOf(listedEdgeAt(e, 0).to);
-    const start = starts + select<usize>(to, from, comesAfter(from, to));
-    store<usize>(start, load<usize>(start) + SIZE);
+  for (let e = level.edges, l = list, end = e + count * EDGE_BYTES; e < end; e += EDGE_BYTES, l += LISTED_EDGE_BYTES) {
+    const listed = listedEdgeAt(l, 0);
+    const conductance: f64 = listed.from === listed.to ? 0 : listed.conductance * scale;
+    putEdge(e, nodeOf(listed.from), nodeOf(listed.to), <Real>conductance);
   }
-  placeByNode(starts, graph.bytes, 0);
-  const edges = graph.edges;
-  for (let e = list, slot = places; e < end; e += LISTED_EDGE_BYTES, slot += 4) {
-    const from = nodeOf(listedEdgeAt(e, 0).from);
-    const to = nodeOf(listedEdgeAt(e, 0).to);
-    const turned = comesAfter(from, to);
-    const earlier = select<usize>(to, from, turned);
-    const place = load<usize>(starts + earlier);
-    store<usize>(starts + earlier, place + SIZE);
-    store<usize>(slot, place + <usize>turned);
-    const conductance: f64 = from === to ? 0 : listedEdgeAt(e, 0).conductance * scale;
-    putEdge(edges + place * (EDGE_BYTES / SIZE), earlier, from ^ to ^ earlier, <Real>conductance);
-  }
-  return graph;
 }
 
-/** The drops of the graph's edges, in the order and direction of the list. */
-export function listDrops(graph: Level, places: usize, out: usize): void {
-  const drops = graph.edgeDrops;
-  for (let k: usize = 0, count = graph.edgeCount; k < count; k++) {
-    const place = load<usize>(places + k * 4);
-    set(out, k * SIZE, dropAt(drops + place));
-  }
+export function listSeams(level: Level, lattice: Lattice, unit: f64): void {
+  copyList(level, lattice.seams, lattice.seamCount, unit);
+}
+
+export function graphOfList(
+  nodes: usize,
+  list: usize,
+  count: usize,
+  ground: usize,
+  unit: f64,
+  _places: usize = 0,
+): Level {
+  const graph = newLevel(1, 1, 0, nodes);
+  narrow(graph, ground, 1 / unit, graph.ground);
+  copyList(graph, list, count, unit);
+  return graph;
 }

@@ -23,8 +23,6 @@ export class Aggregates {
   sources: usize;
   /** How many pairs lie along a chain, as they do where one direction conducts far better than the others. */
   chained: usize;
-  /** Whether any node that has links is GROUNDED. */
-  hasGrounded: bool;
 }
 
 @unmanaged

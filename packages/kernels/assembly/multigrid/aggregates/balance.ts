@@ -1,6 +1,6 @@
 // From the balanced flow between coarse nodes to that along the listed links, and from the loose nodes to ground.
-import { SIZE } from "../../lanes";
-import { dropAt, EDGE_BYTES, edgeAt, edgesEnd, sign } from "../edges";
+import { Real, SIZE } from "../../lanes";
+import { EDGE_BYTES, edgeAt, edgesEnd, signed } from "../edges";
 import { at, Level, raise, set } from "../level";
 import { aggregatesOf, GROUNDED, MEMBER_BYTES, memberAt, TIE_BYTES, tieAt } from "./aggregates";
 import { axisOf } from "./loosen";
@@ -15,11 +15,14 @@ export function balanceLinks(level: Level, left: usize): void {
   const drops = level.edgeDrops;
   let source = aggregates.sources;
   for (let e = edges, end = aggregates.linksEnd, k: usize = 0; e < end; e += EDGE_BYTES, k += SIZE, source += 4) {
-    const drop = dropAt(load<usize>(source));
+    const coarse = load<usize>(source);
+    const drop = signed(load<Real>(coarse & ~1), coarse);
     const flow = edgeAt(e).conductance * drop;
+    const from = edgeAt(e).from;
+    const to = edgeAt(e).to;
     set(drops, k, drop);
-    raise(left, edgeAt(e).from, -flow);
-    raise(left, edgeAt(e).to, flow);
+    set(left, from, at(left, from) - flow);
+    raise(left, to, flow);
   }
   const toGround = level.coarser.dropGround;
   for (let m = aggregates.members, end = aggregates.membersEnd; m < end; m += MEMBER_BYTES) {
@@ -31,8 +34,8 @@ export function balanceLinks(level: Level, left: usize): void {
     const node = tieAt(t).node;
     const e = tieAt(t).edge;
     const flow = at(left, node);
-    const way = sign(<usize>(edgeAt(e).to === node));
-    set(drops, ((e - edges) / EDGE_BYTES) * SIZE, (way * flow) / edgeAt(e).conductance);
+    const drop = signed(flow, <usize>(edgeAt(e).to === node)) / edgeAt(e).conductance;
+    set(drops, (e - edges) / (EDGE_BYTES / SIZE), drop);
     raise(left, edgeAt(e).from ^ edgeAt(e).to ^ node, flow);
   }
 }

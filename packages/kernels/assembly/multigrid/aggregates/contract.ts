@@ -1,14 +1,15 @@
 // The next level's ground and edges, summed from the loose nodes and the listed links.
 import { reserve } from "../../host";
-import { Real, SIZE } from "../../lanes";
-import { comesAfter, EDGE_BYTES, edgeAt, placeByNode, putEdge } from "../edges";
+import { Real, SIZE, VECTOR } from "../../lanes";
+import { EDGE_BYTES, edgeAt, fillBatch, putEdge, reserveEdges } from "../edges";
 import { at, Level, raise, set } from "../level";
 import { keptShare } from "../series";
 import { clearFurther } from "../vectors";
 import { aggregatesOf, GROUNDED, MEMBER_BYTES, memberAt } from "./aggregates";
-import { CROSSING_BYTES, crossingAt, indexAt, Scratch, setIndex } from "./scratch";
+import { BLOCK, indexAt, Scratch, SUM_BYTES, Sum } from "./scratch";
+import { placeLinks, startSums, sumLinks } from "./sums";
 
-/** A coarse cell's ground has been weakened already. That of a further node will be, by the loss summed in x. */
+/** A coarse cell's ground has been weakened already. That of a further node will be, by the loss summed in x. @inline */
 function addGround(next: Level, owner: usize, conductance: Real, eccentricity: Real): void {
   if (owner < next.cells * SIZE) raise(next.ground, owner, conductance * at(next.groundKept, owner));
   else {
@@ -29,17 +30,16 @@ function gatherMembers(level: Level, owners: usize): void {
   }
 }
 
-/** The links to grounded nodes become ground. */
-function groundLinks(level: Level, owners: usize): void {
+/** Of the links in this range, those to grounded nodes become ground. */
+function groundLinks(level: Level, owners: usize, first: usize, end: usize): void {
   const next = level.coarser;
-  const end = aggregatesOf(level).linksEnd;
-  for (let e = level.edges, source = aggregatesOf(level).sources; e < end; e += EDGE_BYTES, source += 4) {
-    const edge = edgeAt(e);
+  for (let k = first; k < end; k++) {
+    const edge = edgeAt(level.edges + k * EDGE_BYTES);
     const turned = indexAt(owners, edge.from) === GROUNDED;
     if (turned === (indexAt(owners, edge.to) === GROUNDED)) continue;
     const node = turned ? edge.to : edge.from;
     addGround(next, indexAt(owners, node), edge.conductance, at(level.eccentricity, node));
-    store<usize>(source, next.dropGround + indexAt(owners, node) + <usize>turned);
+    store<usize>(aggregatesOf(level).sources + k * 4, next.dropGround + indexAt(owners, node) + <usize>turned);
   }
 }
 
@@ -51,111 +51,35 @@ function weakenGround(next: Level): void {
   }
 }
 
-/** Lists the links that join two coarse nodes, and returns the list's end. */
-function listCrossings(level: Level, scratch: Scratch): usize {
-  const owners = scratch.owners;
-  const eccentricity = level.eccentricity;
-  const last = aggregatesOf(level).linksEnd;
-  // The margin holds the drop of every link inside a coarse node: 0.
-  const noDrop = level.coarser.dropGround + GROUNDED;
-  let end = scratch.crossings;
-  for (let e = level.edges, source = aggregatesOf(level).sources; e < last; e += EDGE_BYTES, source += 4) {
-    const from = edgeAt(e).from;
-    const to = edgeAt(e).to;
-    const conductance = edgeAt(e).conductance;
-    const a = indexAt(owners, from);
-    const b = indexAt(owners, to);
-    const lossA = conductance * at(eccentricity, from);
-    const lossB = conductance * at(eccentricity, to);
-    store<usize>(source, noDrop);
-    if ((a | b) === GROUNDED) {
-      aggregatesOf(level).hasGrounded = true;
-      continue;
+/** Leaves the sums in the scratch, and returns how many there are. */
+function sumAllLinks(level: Level, scratch: Scratch, noDrop: usize): usize {
+  const aggregates = aggregatesOf(level);
+  const links = (aggregates.linksEnd - level.edges) / EDGE_BYTES;
+  if (!links) return 0;
+  fillBatch(aggregates.linksEnd, 0);
+  startSums(scratch, links, level.coarser.bytes);
+  for (let done: usize = 0; done < links; done += BLOCK) {
+    const first = level.edges + done * EDGE_BYTES;
+    const sources = aggregates.sources + done * 4;
+    const count = min(links - done, BLOCK);
+    for (let rest = placeLinks(scratch, first, count, level.eccentricity, sources, noDrop); rest; rest &= rest - 1) {
+      const start = <usize>ctz(rest) * 4;
+      groundLinks(level, scratch.owners, done + start, done + min(start + 4, count));
     }
-    // The two ends go to the places that their order gives them, with no branch to mispredict.
-    const turned = <usize>comesAfter(a, b);
-    const atA = crossingAt(end + turned * 8);
-    const atB = crossingAt(end + 8 - turned * 8);
-    atA.from = a;
-    atA.lossFrom = <f32>lossA;
-    atB.from = b;
-    atB.lossFrom = <f32>lossB;
-    crossingAt(end).conductance = conductance;
-    crossingAt(end).source = source + turned;
-    end += <usize>(a !== b) * CROSSING_BYTES;
+    sumLinks(scratch, first, count, sources);
   }
-  return end;
-}
-
-/** Puts the crossings' addresses in `scratch.order`: for a graph, in the order of its sweeps. */
-function orderCrossings(next: Level, scratch: Scratch, end: usize): void {
-  const counts = scratch.counts;
-  const first = scratch.crossings;
-  if (next.cells) {
-    for (let c = first, slot = scratch.order; c < end; c += CROSSING_BYTES, slot += 4) {
-      store<usize>(slot, c);
-      store<usize>(scratch.wide + 2 * crossingAt(c).to, GROUNDED);
-    }
-    return;
-  }
-  memory.fill(scratch.wide, 255, 2 * next.bytes);
-  memory.fill(counts, 0, next.bytes);
-  for (let c = first; c < end; c += CROSSING_BYTES) {
-    const from = crossingAt(c).from;
-    setIndex(counts, from, indexAt(counts, from) + 4);
-  }
-  placeByNode(counts, next.bytes, scratch.order);
-  for (let c = first; c < end; c += CROSSING_BYTES) {
-    const from = crossingAt(c).from;
-    const slot = indexAt(counts, from);
-    setIndex(counts, from, slot + 4);
-    store<usize>(slot, c);
-  }
-}
-
-/**
- * Sums the crossings between the same two coarse nodes, and returns how many sums there are. Each later node remembers
- * its last sum only, so an unsorted list may leave parallel edges, which do no harm.
- */
-function sumCrossings(scratch: Scratch, crossings: usize, coarseDrops: usize): usize {
-  const sums = scratch.sums;
-  const lastSums = scratch.wide;
-  let count: usize = 0;
-  for (let slot = scratch.order, end = slot + crossings * 4; slot < end; slot += 4) {
-    const crossing = crossingAt(load<usize>(slot));
-    const from = crossing.from;
-    const to = crossing.to;
-    const fresh = crossingAt(sums + count * CROSSING_BYTES);
-    fresh.conductance = 0;
-    fresh.lossFrom = 0;
-    fresh.lossTo = 0;
-    const last = lastSums + 2 * to;
-    const isNew = load<usize>(last) !== from;
-    const index = select<usize>(count, load<usize>(last, 4), isNew);
-    count += <usize>isNew;
-    store<usize>(last, from);
-    store<usize>(last, index, 4);
-    const sum = crossingAt(sums + index * CROSSING_BYTES);
-    sum.from = from;
-    sum.to = to;
-    sum.conductance += crossing.conductance;
-    sum.lossFrom += crossing.lossFrom;
-    sum.lossTo += crossing.lossTo;
-    const source = crossing.source;
-    store<usize>(source & ~1, coarseDrops + index * SIZE + (source & 1));
-  }
-  return count;
+  return scratch.fresh / SIZE - 1;
 }
 
 function weakenEdges(next: Level, sums: usize): void {
-  next.edges = reserve(next.edgeCount * EDGE_BYTES);
+  next.edges = reserveEdges(next.edgeCount);
   next.edgeKept = reserve(next.edgeCount * SIZE);
-  const end = sums + next.edgeCount * CROSSING_BYTES;
-  for (let s = sums, e = next.edges, k = next.edgeKept; s < end; s += CROSSING_BYTES, e += EDGE_BYTES, k += SIZE) {
-    const sum = crossingAt(s);
+  const end = sums + next.edgeCount * SUM_BYTES;
+  for (let s = sums, e = next.edges, k = next.edgeKept; s < end; s += SUM_BYTES, e += EDGE_BYTES, k += SIZE) {
+    const sum = changetype<Sum>(s);
     // A negative edge loses the most, which keeps the level positive definite.
     const kept = keptShare(sum.conductance < 0 ? Infinity : <Real>(abs<f32>(sum.lossFrom) + abs<f32>(sum.lossTo)));
-    putEdge(e, sum.from, sum.to, sum.conductance * kept);
+    putEdge(e, load<usize>(s), load<usize>(s, 4), sum.conductance * kept);
     store<Real>(k, kept);
   }
 }
@@ -168,13 +92,12 @@ export function contract(level: Level, scratch: Scratch): void {
   clearFurther(next, next.ground);
   clearFurther(next, next.x);
   gatherMembers(level, scratch.owners);
-  const end = listCrossings(level, scratch);
-  if (aggregates.hasGrounded) groundLinks(level, scratch.owners);
+  // The links inside coarse nodes have a drop of 0. The others' drops follow it, and are reserved once they are counted.
+  const noDrop = reserve(VECTOR) + VECTOR - SIZE;
+  store<Real>(noDrop, 0);
+  next.edgeCount = sumAllLinks(level, scratch, noDrop);
+  next.edgeDrops = reserve(next.edgeCount * SIZE);
+  next.summedDrops = next.edgeDrops;
   weakenGround(next);
-  orderCrossings(next, scratch, end);
-  // The drops are reserved once their number is known, and nothing else is reserved until then.
-  next.edgeDrops = reserve(0);
-  next.edgeCount = sumCrossings(scratch, (end - scratch.crossings) / CROSSING_BYTES, next.edgeDrops);
-  next.summedDrops = reserve(next.edgeCount * SIZE);
-  weakenEdges(next, scratch.sums);
+  weakenEdges(next, scratch.sums + SUM_BYTES);
 }

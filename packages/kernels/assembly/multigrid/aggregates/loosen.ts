@@ -1,7 +1,7 @@
 // Lists a level's loose nodes, and the faces of its loose cells as edges. The smoother keeps using those as faces.
 import { reserve } from "../../host";
 import { SIZE } from "../../lanes";
-import { EDGE_BYTES, edgeAt, edgesEnd, putEdge } from "../edges";
+import { EDGE_BYTES, edgeAt, edgesEnd, putEdge, reserveEdges } from "../edges";
 import { at, blank, Level, set } from "../level";
 import { DETACHED_BYTES, detachedAt, detachedEnd } from "../pairs/detached";
 import { pairsOf } from "../pairs/pairs";
@@ -56,7 +56,7 @@ export function hideDetached(level: Level, hidden: bool): void {
 }
 
 function moveEdges(level: Level, moreRoom: usize): void {
-  const edges = reserve((level.edgeCount + moreRoom + 1) * EDGE_BYTES);
+  const edges = reserveEdges(level.edgeCount + moreRoom);
   memory.copy(edges, level.edges, level.edgeCount * EDGE_BYTES);
   level.edges = edges;
   level.edgeDrops = reserve((level.edgeCount + moreRoom) * SIZE);

@@ -1,7 +1,7 @@
 // Loose nodes pair off along edges that are strong for both, and each node left over follows its strongest edge.
 import { reserve } from "../../host";
 import { Real, SIZE, smaller, splat } from "../../lanes";
-import { EDGE_BYTES, edgeAt } from "../edges";
+import { EDGE_BYTES, Edge, edgeAt } from "../edges";
 import { at, Level, set } from "../level";
 import { pairOf, pairsOf } from "../pairs/pairs";
 import { evenEccentricity } from "../pairs/weigh";
@@ -10,13 +10,15 @@ import { indexAt, Scratch, setIndex } from "./scratch";
 
 /** The shares of their strongest edges that two nodes need between them, in the first round and in the second. */
 const FIRST_CHOICE: Real = 0.6;
-const SECOND_CHOICE: Real = 0.2;
+const SECOND_CHOICE: Real = 0.3;
 /** An edge under this share of the lighter node's mass ties nothing. */
 const WEAK_TIE: Real = 0.02;
 /** A tie with this share of the lighter node's mass is part of a chain. */
 const IN_CHAIN: Real = 0.42;
 /** How much of a node's other edges counts as a way around its tie. */
 const BYPASS: Real = 0.25;
+const SAMPLES: usize = 24;
+const NEAR_EDGES: usize = 7;
 
 // What a loose node has for an owner until the aggregates are numbered. No coarse node has an odd offset.
 const FREE: usize = 1;
@@ -39,7 +41,7 @@ function bitsOf(conductance: Real): i32 {
 /** A node that is no longer free has a strongest edge that nothing matches. @inline */
 function take(scratch: Scratch, node: usize, role: usize): void {
   setIndex(scratch.owners, node, role);
-  store<i32>(scratch.wide + 2 * node, i32.MAX_VALUE, 4);
+  store<i32>(scratch.strongest + 2 * node, i32.MAX_VALUE, 4);
 }
 
 /** @inline */
@@ -61,7 +63,7 @@ function placeCells(level: Level, scratch: Scratch): void {
 function free(level: Level, scratch: Scratch): void {
   const aggregates = aggregatesOf(level);
   const owners = scratch.owners;
-  const strongest = scratch.wide;
+  const strongest = scratch.strongest;
   const masses = level.mass;
   const ground = level.ground;
   const eccentricity = level.eccentricity;
@@ -100,30 +102,82 @@ function linkOf(conductance: Real, mass: Real): Real {
   return conductance - BYPASS * lesser(2 * conductance - mass, 0);
 }
 
-/** Takes each edge in turn whose nodes are free, and which has this share of the strongest edge of both. */
-function pairOff(level: Level, scratch: Scratch, share: Real, weak: Real): void {
+/** Whether an edge's nodes are free, and it has this share of the strongest edge of both. @inline */
+function isChoice(strongest: usize, edge: Edge, share: Real): bool {
+  const best = max(load<i32>(strongest + 2 * edge.from, 4), load<i32>(strongest + 2 * edge.to, 4));
+  return bitsOf(edge.conductance * (1 / share)) > best;
+}
+
+/** Whether the nodes seem to be numbered along axes: a sample of the edges finds many with the same stride as one close by. */
+function runsAlongAxes(level: Level): bool {
+  const links = (aggregatesOf(level).linksEnd - level.edges) / EDGE_BYTES;
+  let excess = 0;
+  for (let k: usize = 0; k + NEAR_EDGES < links; k += (links / SAMPLES) | NEAR_EDGES) {
+    const e = level.edges + k * EDGE_BYTES;
+    let repeats = 0;
+    for (let other = e + NEAR_EDGES * EDGE_BYTES; other > e; other -= EDGE_BYTES) {
+      repeats |= <i32>(edgeAt(other).to - edgeAt(other).from === edgeAt(e).to - edgeAt(e).from);
+    }
+    excess += 2 * repeats - 1;
+  }
+  return excess > 0;
+}
+
+/**
+ * Where cells are numbered along axes, this holds for every second edge of a line, and alike in all lines. Pairs that
+ * lie side by side make a far better coarse level than staggered ones. @inline
+ */
+function isOnBeat(edge: Edge): bool {
+  const low = min(edge.from, edge.to);
+  return !((low / ((edge.from ^ edge.to ^ low) - low)) & 1);
+}
+
+/** Returns the new end of the ties. @inline */
+function pair(level: Level, scratch: Scratch, edge: Edge, weak: Real, ties: usize): usize {
+  const from = edge.from;
+  const to = edge.to;
+  const conductance = edge.conductance;
+  const massFrom = at(level.mass, from);
+  const massTo = at(level.mass, to);
+  const lighter = lesser(massFrom, massTo);
+  if (conductance < weak * lighter) return ties;
+  take(scratch, from, LEADS);
+  take(scratch, to, SECOND);
+  aggregatesOf(level).chained += <usize>(conductance > IN_CHAIN * lighter);
+  const unit: Real = 1 / (linkOf(conductance, lighter) * (massFrom + massTo));
+  set(level.eccentricity, from, -unit * massTo);
+  set(level.eccentricity, to, unit * massFrom);
+  return tie(ties, to, changetype<usize>(edge));
+}
+
+/** Pairs off along the first choices that are on the beat. Lists all other choices in the table, and returns their end. */
+function pairOnBeat(level: Level, scratch: Scratch, hasBeat: bool, weak: Real): usize {
   const aggregates = aggregatesOf(level);
-  const strongest = scratch.wide;
-  const mass = level.mass;
-  const boost: Real = 1 / share;
+  const strongest = scratch.strongest;
   let ties = aggregates.tiesEnd;
+  let waiting = scratch.table;
   for (let e = level.edges, end = aggregates.linksEnd; e < end; e += EDGE_BYTES) {
-    const from = edgeAt(e).from;
-    const to = edgeAt(e).to;
-    const conductance = edgeAt(e).conductance;
-    if (bitsOf(conductance * boost) <= max(load<i32>(strongest + 2 * from, 4), load<i32>(strongest + 2 * to, 4)))
-      continue;
-    const massFrom = at(mass, from);
-    const massTo = at(mass, to);
-    const lighter = lesser(massFrom, massTo);
-    if (conductance < weak * lighter) continue;
-    take(scratch, from, LEADS);
-    take(scratch, to, SECOND);
-    ties = tie(ties, to, e);
-    aggregates.chained += <usize>(conductance > IN_CHAIN * lighter);
-    const unit: Real = 1 / (linkOf(conductance, lighter) * (massFrom + massTo));
-    set(level.eccentricity, from, -unit * massTo);
-    set(level.eccentricity, to, unit * massFrom);
+    const edge = edgeAt(e);
+    const isSecond = isChoice(strongest, edge, SECOND_CHOICE);
+    if (isChoice(strongest, edge, FIRST_CHOICE) && (!hasBeat || isOnBeat(edge))) {
+      ties = pair(level, scratch, edge, weak, ties);
+    } else {
+      store<usize>(waiting, e);
+      waiting += <usize>isSecond * 4;
+    }
+  }
+  aggregates.tiesEnd = ties;
+  return waiting;
+}
+
+/** @inline */
+function pairWaiting(level: Level, scratch: Scratch, end: usize, share: Real, weak: Real): void {
+  const aggregates = aggregatesOf(level);
+  const strongest = scratch.strongest;
+  let ties = aggregates.tiesEnd;
+  for (let waiting = scratch.table; waiting < end; waiting += 4) {
+    const edge = edgeAt(load<usize>(waiting));
+    if (isChoice(strongest, edge, share)) ties = pair(level, scratch, edge, weak, ties);
   }
   aggregates.tiesEnd = ties;
 }
@@ -136,8 +190,8 @@ function follow(level: Level, scratch: Scratch, weak: Real): void {
     const node = memberAt(m).node;
     if (indexAt(owners, node) !== FREE) continue;
     const mass = at(level.mass, node);
-    if (load<i32>(scratch.wide + 2 * node, 4) <= bitsOf(weak * mass)) continue;
-    const edge = load<usize>(scratch.wide + 2 * node);
+    if (load<i32>(scratch.strongest + 2 * node, 4) <= bitsOf(weak * mass)) continue;
+    const edge = load<usize>(scratch.strongest + 2 * node);
     const other = edgeAt(edge).from ^ edgeAt(edge).to ^ node;
     const theirs = indexAt(owners, other);
     if (theirs === GROUNDED || theirs === FOLLOWS) continue;
@@ -180,9 +234,11 @@ export function match(level: Level, scratch: Scratch, coarseCells: usize): usize
   // Where a smoother runs, a node's mass is its own diagonal, so its strongest edge is never weak.
   const weak: Real = level.inverse ? 0 : WEAK_TIE;
   free(level, scratch);
-  findStrongest(level, scratch.wide);
-  pairOff(level, scratch, FIRST_CHOICE, weak);
-  pairOff(level, scratch, SECOND_CHOICE, weak);
+  findStrongest(level, scratch.strongest);
+  const hasBeat = !level.pairs && runsAlongAxes(level);
+  const waiting = pairOnBeat(level, scratch, hasBeat, weak);
+  if (hasBeat) pairWaiting(level, scratch, waiting, FIRST_CHOICE, weak);
+  pairWaiting(level, scratch, waiting, SECOND_CHOICE, weak);
   follow(level, scratch, weak);
   return number(level, scratch.owners, coarseCells * SIZE) / SIZE - coarseCells;
 }

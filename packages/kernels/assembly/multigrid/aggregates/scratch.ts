@@ -1,55 +1,57 @@
 import { reserve } from "../../host";
 import { Real, SIZE } from "../../lanes";
 
-/** A link between two coarse nodes, or a sum of such. A loss is the conductance times the eccentricity at that end. */
+/** The sum of the links between two coarse nodes. A loss is the conductance times the eccentricity at that end. */
 @unmanaged
-export class Crossing {
-  from: usize;
+export class Sum {
+  /** The lower node, and after it the higher. */
+  ends: u64;
   lossFrom: f32;
-  to: usize;
   lossTo: f32;
   conductance: Real;
-  /** The link's place in `Aggregates.sources`, plus 1 if it runs the other way. */
-  source: usize;
 }
 
-export const CROSSING_BYTES: usize = 16 + 2 * SIZE;
+export const SUM_BYTES: usize = 16 + SIZE;
 
-/** @inline */
-export function crossingAt(address: usize): Crossing {
-  return changetype<Crossing>(address);
-}
+/** Links are summed in blocks of this many. */
+export const BLOCK: usize = 128;
 
 /** Arrays that serve each level in turn while a hierarchy is built. */
 @unmanaged
 export class Scratch {
   nodes: usize;
   links: usize;
-  /** By node, in a Real's room: its coarse node, and a count. */
+  /** By node: its coarse node, in a Real's room, and its strongest edge, in twice that. */
   owners: usize;
-  counts: usize;
-  /** By node, in twice that room. */
-  wide: usize;
-  /** By link: an address, and two Crossings. */
-  order: usize;
-  crossings: usize;
+  strongest: usize;
+  /** A hash table, or a list of links. */
+  table: usize;
   sums: usize;
+  /** As sums.ts uses them: a block of links, the next sum, and what turns a link's ends into a slot. */
+  block: usize;
+  fresh: usize;
+  stretch: usize;
+  mask: usize;
 
   fit(nodes: usize, links: usize): void {
+    if (!this.block) this.block = reserve(20 * BLOCK);
     if (nodes > this.nodes) {
       this.nodes = nodes;
       this.owners = reserve(nodes * SIZE);
-      this.counts = reserve(nodes * SIZE);
-      this.wide = reserve(nodes * 2 * SIZE);
+      this.strongest = reserve(nodes * 2 * SIZE);
     }
-    if (links > this.links) {
+    if (links > this.links || !this.table) {
       // On a lattice the lists grow from level to level, but stay short.
       this.links = links < nodes ? 2 * links : links;
-      this.order = reserve(this.links * 4);
-      this.crossings = reserve(this.links * CROSSING_BYTES);
-      this.sums = reserve(this.links * CROSSING_BYTES);
+      this.table = reserve(tableBytes(this.links));
+      this.sums = reserve((this.links + 3) * SUM_BYTES);
     }
   }
+}
+
+/** A power of two, with two to four slots for each link. @inline */
+export function tableBytes(links: usize): usize {
+  return (<usize>8) << (32 - clz(links | 1));
 }
 
 /** @inline */
