@@ -56,7 +56,7 @@ export const zarr: Suite = async ({ sizes = [128], counts = [4000], seed, peers,
     }
   }
   const note =
-    `float32 from the page cache: ${BATCH} fields at a time on one thread, where zarr-python reads all at once on ` +
-    "as many as it likes. Python needs zarr for this, since it also writes the stores.";
+    `float32 from the page cache: ${BATCH} fields at a time, where zarr-python reads all at once. Both decode large chunks of ` +
+    "Zstandard on several threads. Python needs zarr for this, since it also writes the stores.";
   return [{ title: "Zarr", note, rows }];
 };

@@ -1,8 +1,9 @@
-import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { systemError } from "../file-error.js";
 import { MIB } from "../limits.js";
+import { writeFully } from "../write/destination.js";
 import { type Bytes, memoryBytes } from "./bytes.js";
 import { readFully } from "./input-file.js";
 
@@ -45,9 +46,7 @@ export function createScratch(label: string, length: number): Scratch {
   return {
     write(position, content) {
       try {
-        for (let done = 0; done < content.length; ) {
-          done += writeSync(descriptor, content, done, content.length - done, position + done);
-        }
+        writeFully(descriptor, content, position);
       } catch (error) {
         throw refusal(error);
       }

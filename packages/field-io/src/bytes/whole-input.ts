@@ -7,7 +7,6 @@ import { InputFile } from "./input-file.js";
 export async function withInput<T>(path: string, base: string, read: (file: InputFile) => T | Promise<T>): Promise<T> {
   const file = new InputFile(resolvePath(base, path), path);
   try {
-    if (file.length === 0) throw new FileError(`${path} is empty. Copy or save it again.`);
     return await read(file);
   } finally {
     file.close();
@@ -15,7 +14,10 @@ export async function withInput<T>(path: string, base: string, read: (file: Inpu
 }
 
 /** The first bytes, which tell the format. */
-export const headOf = (file: InputFile): string => file.buffer(0, Math.min(file.length, 512)).toString("latin1");
+export function headOf(file: InputFile): string {
+  if (file.length === 0) throw new FileError(`${file.label} is empty. Copy or save it again.`);
+  return file.buffer(0, Math.min(file.length, 512)).toString("latin1");
+}
 
 /** Meshes and sparse matrices are needed whole. The solvers' 4 GiB would not hold a larger one. */
 export const WHOLE_BYTES = 4 * LIMITS.textBytes;

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { InputFile } from "../bytes/input-file.js";
+import { headOf } from "../bytes/whole-input.js";
 import { readZipDirectory } from "../bytes/zip.js";
 import { excerpt, FileError } from "../file-error.js";
 import { findSuperblock } from "../hdf5/object-header.js";
@@ -11,24 +12,18 @@ import type { Contents, Opener, StoredArray, Unreadable } from "./stored-array.j
 const KEYS_SHOWN = 50;
 
 /** Formats that users meet and we do not read, by their first bytes. */
-const UNREAD: [start: string, what: string][] = [
+const UNREAD: [starts: string | string[], what: string][] = [
   ["\x80\x02\x8a\x0a", "a .pt file in the format before PyTorch 1.6. Load it, and save it again with torch.save"],
-  ["\x80\x02", "a Python pickle. Save its arrays with numpy.savez"],
-  ["\x80\x03", "a Python pickle. Save its arrays with numpy.savez"],
-  ["\x80\x04", "a Python pickle. Save its arrays with numpy.savez"],
-  ["\x80\x05", "a Python pickle. Save its arrays with numpy.savez"],
+  [["\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"], "a Python pickle. Save its arrays with numpy.savez"],
   ["\x1f\x8b", "compressed with gzip. Unpack it first"],
-  ["CDF\x01", "classic NetCDF. Save it as NetCDF-4, which is HDF5"],
-  ["CDF\x02", "classic NetCDF. Save it as NetCDF-4, which is HDF5"],
-  ["\xff\xfe", "UTF-16 text. Save it as UTF-8"],
-  ["\xfe\xff", "UTF-16 text. Save it as UTF-8"],
+  [["CDF\x01", "CDF\x02", "CDF\x05"], "classic NetCDF. Save it as NetCDF-4, which is HDF5"],
+  [["\xff\xfe", "\xfe\xff"], "UTF-16 text. Save it as UTF-8"],
   ["version https://git-lfs", "a Git LFS pointer, not the data. Run git lfs pull"],
 ];
 
 /** The format is told by the content, never by the name. All but NumPy's are loaded on demand, for a quick start. */
 async function readContents(file: InputFile): Promise<Contents> {
-  if (file.length === 0) throw new FileError(`${file.label} is empty. Copy or save it again.`);
-  const head = file.buffer(0, Math.min(file.length, 512)).toString("latin1");
+  const head = headOf(file);
   if (head.startsWith(NPY_MAGIC)) return npyContents(file);
   if (head.startsWith("PK\x03\x04") || head.startsWith("PK\x05\x06")) {
     const members = readZipDirectory(file);
@@ -46,7 +41,7 @@ async function readContents(file: InputFile): Promise<Contents> {
   const precision = modflowPrecision(head);
   if (precision) return modflowContents(file, precision);
 
-  const known = UNREAD.find(([start]) => head.startsWith(start));
+  const known = UNREAD.find(([starts]) => [starts].flat().some((start) => head.startsWith(start)));
   if (known) throw new FileError(`${file.label} is ${known[1]}.`);
   if (!head.includes("\0")) return (await import("../text/contents.js")).textContents(file);
   throw new FileError(

@@ -162,7 +162,7 @@ function findGaps({ rows, blanks }: Rows, first: number, end: number): Table["ga
   return { inner: inner.map(({ line }) => line), all: all.map(({ line }) => line) };
 }
 
-function headOf(rows: Row[]): string[][] {
+function firstRowsOf(rows: Row[]): string[][] {
   const head: string[][] = [];
   for (
     let cells = 0;
@@ -176,7 +176,7 @@ function headOf(rows: Row[]): string[][] {
 
 export function findTable(label: string, found: Rows): Table {
   const { rows, comments } = found;
-  const head = headOf(rows);
+  const head = firstRowsOf(rows);
   const pattern = findPattern(label, head);
   const first = findFirstRow(head, pattern);
   const end = findEnd(rows, first, pattern);

@@ -33,7 +33,8 @@ const CODECS: Record<string, MakeCodec> = {
       async decode(bytes) {
         const format = bloscFormat(bytes, most);
         if (!format) return (await original()).decode(bytes);
-        room ??= new Uint8Array(most);
+        // A thread of the next codec may have taken it.
+        if (!room?.length) room = new Uint8Array(most);
         return decodeBlosc(bytes, room, format === "zstd" ? await zstd() : undefined);
       },
     };

@@ -8,12 +8,12 @@ import {
   isNearlyExact,
   ROUND_OFF,
   resembles,
-  rootMeanSquare,
   underMap,
 } from "./comparison.js";
 import { nearMissOf } from "./explanation.js";
 import { affineFindings, type Finding, Mends } from "./findings.js";
 import type { Written } from "./problem-lines.js";
+import { rootMeanSquare } from "./reductions.js";
 import { firstSamples } from "./sample.js";
 import { summarise } from "./summary.js";
 import { diagnose } from "./symptoms/index.js";

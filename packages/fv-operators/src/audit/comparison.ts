@@ -1,4 +1,5 @@
 import { FINITE, type Field, type Problem, requireEntries, requireShape, solve, volumes } from "@rb/network";
+import { cheapest, rootMeanSquare, sumOf } from "./reductions.js";
 
 /** The relative distance that single precision explains, with room for a rounded k and a few operations. */
 export const ROUND_OFF = 1e-6;
@@ -109,10 +110,6 @@ function regress(labels: Float64Array, solution: Float64Array, weights: Float64A
   return { total, meanLabel, meanSolution, variation, slope, scatter, magnitude };
 }
 
-export function sumOf<T>(items: readonly T[], term: (item: T) => number): number {
-  return items.reduce((sum, item) => sum + term(item), 0);
-}
-
 /** Regresses the labels on the solution, not the reverse: the noise is in the labels, and would shrink the scale. */
 function fitAffine(lines: Regression[], freedom: Freedom): Affine {
   const total = sumOf(lines, (one) => one.total);
@@ -141,10 +138,6 @@ function squareUnder(regression: Regression, { scale, offset }: Affine): number 
 export function distanceOf({ regression }: Comparison, map: Affine): number {
   const square = squareUnder(regression, map);
   return square === 0 ? 0 : Math.sqrt(square / squareOf(regression));
-}
-
-export function rootMeanSquare(values: number[]): number {
-  return Math.sqrt(sumOf(values, (value) => value ** 2) / values.length);
 }
 
 /** The best affine map with this freedom, and the distance that it leaves. */
@@ -207,11 +200,6 @@ export function implausibility({ distance, spread, freedom }: Match, otherCauses
   const gross = Math.max(distance, ROUND_OFF / 10) / spread / 0.2;
   const misfit = gross > 1 ? Math.log2(gross) : Math.log10(gross);
   return misfit + otherCauses + Number(freedom.scale) + Number(freedom.offset);
-}
-
-/** The first item with the least cost. */
-export function cheapest<T>(items: readonly T[], cost: (item: T) => number): T {
-  return items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
 }
 
 /** The comparison of the mapped labels. */

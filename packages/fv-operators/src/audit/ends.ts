@@ -1,6 +1,7 @@
 // What labels look like at the two ends of an axis. This takes no solve, and tells which readings are worth one.
+
 import { cellCount, type Field } from "@rb/network";
-import { sumOf } from "./comparison.js";
+import { sumOf } from "./reductions.js";
 
 export type EndKind = "periodic" | "insulated";
 

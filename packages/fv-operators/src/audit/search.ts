@@ -6,16 +6,15 @@ import { sides } from "./causes/sides.js";
 import {
   AS_GIVEN,
   bestMatch,
-  cheapest,
   FREEDOMS,
   type Freedom,
   implausibility,
   type Match,
   ROUND_OFF,
   shapeDistance,
-  sumOf,
 } from "./comparison.js";
 import { assumed, assuming, compareIfValid, isOnNodes, type Reading, without } from "./reading.js";
+import { cheapest, sumOf } from "./reductions.js";
 import type { LabelledSample } from "./sample.js";
 import type { Traits } from "./traits.js";
 

@@ -1,3 +1,5 @@
+import { dot } from "../reductions.js";
+
 const MAX_ITERATIONS = 40;
 const DIFFERENCE_STEP = 1e-5;
 /** The parameters are logarithms: one step changes none by more than a factor of e^2. */
@@ -7,12 +9,6 @@ const DAMPING = { first: 1e-2, least: 1e-9, most: 10 };
 
 /** Undefined where the parameters make no valid problem. */
 export type Misfit = (parameters: number[]) => Float64Array | undefined;
-
-export function dot(a: Float64Array, b: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}
 
 /** The few parameters that minimise ||misfit||, by damped Gauss-Newton steps (Levenberg-Marquardt). */
 export function leastSquares(misfit: Misfit, start: number[]): number[] {

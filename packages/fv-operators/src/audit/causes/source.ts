@@ -1,10 +1,10 @@
 import type { Finding } from "../findings.js";
 import { mapped } from "../problem-lines.js";
 import { assuming, type Cause } from "../reading.js";
+import { dot } from "../reductions.js";
 import { mapValue, withKeys } from "../sample.js";
 import { domainSize } from "./domain-size.js";
 import { misfitOf } from "./estimators.js";
-import { dot } from "./gauss-newton.js";
 
 /** Its value multiplies the source; a source of zero is replaced by it. */
 export const source: Cause<number> = {

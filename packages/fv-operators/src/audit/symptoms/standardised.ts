@@ -1,4 +1,5 @@
-import { type Comparison, compare, sumOf } from "../comparison.js";
+import { type Comparison, compare } from "../comparison.js";
+import { sumOf } from "../reductions.js";
 import type { Symptom } from "./symptom.js";
 
 /** A line through each cell's values needs a few more samples than its two numbers. */

@@ -1,6 +1,6 @@
 import { diagonal, residual, volumes } from "@rb/network";
-import { dot } from "../causes/gauss-newton.js";
 import type { Comparison } from "../comparison.js";
+import { dot } from "../reductions.js";
 import type { Symptom } from "./symptom.js";
 
 /** About as much work as the search's solves. */

@@ -1,8 +1,9 @@
 import { cellCount, cellOf, diagonal, isField, type Problem, residual } from "@rb/network";
 import { SIDE_NAMES } from "../../grid/geometry.js";
 import { type GridProblem, isGridProblem } from "../../grid/grid-problem.js";
-import { type Comparison, cheapest, distanceOf, sumOf } from "../comparison.js";
+import { type Comparison, distanceOf } from "../comparison.js";
 import type { Finding } from "../findings.js";
+import { cheapest, sumOf } from "../reductions.js";
 import type { Evidence } from "./symptom.js";
 
 /** Some of the cells, and what would leave a residual in them. */
