@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import rb_validate as rb
+from rb_validate._engine import engine
 
 
 def true_errors(u, truth):
@@ -164,6 +165,18 @@ def test_saving_never_replaces_an_input(darcy):
     with pytest.raises(rb.BadInput, match="input"):
         rb.check(k="k.npy", prediction=darcy.u).save("k.npy")
     assert np.array_equal(np.load("k.npy"), darcy.k)
+
+
+def test_a_result_keeps_its_arrays_while_those_of_others_are_used_again():
+    def checked(level):
+        return rb.check(k=1, prediction=np.full((4, 64, 64), level))
+
+    checked(0.0)
+    kept = checked(0.01)
+    for level in (0.02, 0.03, 0.04):
+        checked(level)
+    engine.stop()
+    assert kept.card["queries"][3]["mean"]["predicted"] == pytest.approx(0.01)
 
 
 def test_results_and_problems_can_be_copied_and_pickled(darcy):

@@ -148,9 +148,13 @@ def test_a_stopped_call_leaves_no_file(darcy):
 
 def test_ctrl_c_between_calls_spares_the_engine(start_python):
     python = start_python("""
+        import time
         rb.check(k=k, prediction=u)
         try:
-            input("ready\\n")
+            print("ready")
+            # A signal that comes just before a wait is seen only after it.
+            for _ in range(6000):
+                time.sleep(0.01)
         except KeyboardInterrupt:
             print(len(rb.check(k=k, prediction=u)))
     """)

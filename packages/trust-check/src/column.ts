@@ -86,7 +86,7 @@ export class Column {
       this.#setNumber(row, value);
     } else if (typeof value === "object" && value !== null && !Array.isArray(value)) {
       for (const key in value) this.child(key).set(row, value[key as never]);
-      this.holdObject(row);
+      this.#mark(row, OBJECT);
     } else {
       const constant = CONSTANTS.indexOf(value);
       if (constant < 0) this.#others.set(row, deepFreeze(value));
@@ -101,7 +101,7 @@ export class Column {
     this.#lower.#setNumber(row, lower);
     this.#upper.#setNumber(row, upper);
     if (predicted !== undefined) this.child("predicted").#setNumber(row, predicted);
-    this.holdObject(row);
+    this.#mark(row, OBJECT);
   }
 
   #setNumber(row: number, value: number): void {
@@ -110,8 +110,19 @@ export class Column {
     this.#mark(row, NUMBER);
   }
 
-  holdObject(row: number): void {
-    this.#mark(row, OBJECT);
+  /** Makes the rows from `start` up to `end` hold objects. */
+  holdObjects(start: number, end: number): void {
+    this.#kinds = this.#holding(this.#kinds, end).fill(OBJECT, start, end);
+  }
+
+  /** Each row's value as a number: NaN where there is none, and `open` for null. */
+  numbers(rows: number, open: number): Float64Array {
+    const values = new Float64Array(rows);
+    for (let row = 0; row < rows; row++) {
+      const value = this.#kinds[row] === NUMBER ? this.#numbers[row] : this.get(row);
+      values[row] = typeof value === "number" ? value : value === null ? open : Number(value);
+    }
+    return values;
   }
 
   /** The column of a key, which is added if it is new. */

@@ -66,8 +66,8 @@ export class QueryTable {
 
   #addRows(length: number): void {
     const [index, status] = [this.#root.child("index"), this.#root.child("status")];
+    this.#root.holdObjects(this.#length, length);
     for (; this.#length < length; this.#length++) {
-      this.#root.holdObject(this.#length);
       index.set(this.#length, this.#start + this.#length);
       status.set(this.#length, "not_run");
     }
@@ -87,26 +87,6 @@ export class QueryTable {
     this.#root.set(this.#length++, query);
   }
 
-  /**
-   * Sets one key, such as "l2.upper", in the rows from `start`. A NaN leaves the key out of its row, and an infinity
-   * is stored as null. A `Uint8Array` holds flags.
-   */
-  setColumn(path: Path, start: number, values: Float64Array | Uint8Array): void {
-    const parents: Column[] = [];
-    let column = this.#root;
-    for (const key of keysOf(path)) {
-      parents.push(column);
-      column = column.child(key);
-    }
-    const flags = values instanceof Uint8Array;
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i];
-      if (Number.isNaN(value)) continue;
-      column.set(start + i, flags ? value !== 0 : Number.isFinite(value) ? value : null);
-      for (const parent of parents) parent.holdObject(start + i);
-    }
-  }
-
   /** All rows as plain data, for `insert` on another thread. */
   get columns(): PackedColumn {
     return this.#root.pack(this.#length);
@@ -123,10 +103,9 @@ export class QueryTable {
     return this.#root.find(keysOf(path))?.keys ?? [];
   }
 
-  /** One key of every row, with NaN where it is absent or null. */
-  column(path: Path): Float64Array {
-    const read = fieldReader(this.queries, ...keysOf(path));
-    return new Float64Array(this.#length).map((_, row) => Number(read(row) ?? Number.NaN));
+  /** One key of every row, with NaN where it is absent, and `open` where it is null. */
+  column(path: Path, open = Number.NaN): Float64Array {
+    return (this.#root.find(keysOf(path)) ?? new Column(0)).numbers(this.#length, open);
   }
 
   /** For `createCard`, or as the `queries` of a stored card. `[...queries]` is a plain list. */

@@ -51,11 +51,13 @@ test("a table gives the card that a list gives, in whichever order its parts arr
   await fc.assert(property, { seed: 4, numRuns: 100 });
 });
 
-test("columns are set and read whole", () => {
+test("columns are read whole", () => {
   const table = new QueryTable(3, 10);
-  table.setColumn("l2.lower", 0, Float64Array.of(1, Number.NaN, 3));
-  table.setColumn(["l2", "upper"], 0, Float64Array.of(2, Number.NaN, Infinity));
-  table.setColumn("converged", 1, Uint8Array.of(0, 1));
+  table.set(0, { l2: { lower: 1, upper: 2 } });
+  table.set(1, { converged: false });
+  table.set(2, { l2: { lower: 3, upper: Infinity }, converged: true });
+  expect([...table.column("l2.upper", Infinity)]).toEqual([2, Number.NaN, Infinity]);
+  expect([...table.column("converged")]).toEqual([Number.NaN, 0, 1]);
   expect([...table.queries]).toEqual([
     { index: 10, status: "not_run", l2: { lower: 1, upper: 2 } },
     { index: 11, status: "not_run", converged: false },

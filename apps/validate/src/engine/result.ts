@@ -39,7 +39,6 @@ function numberOf(value: unknown, part: string): number {
 
 /** A plain number, such as `trustedUntil`, is the part "value" of its quantity. */
 function addColumns(columns: Columns, table: QueryTable, path: string[] = []): void {
-  const { queries } = table;
   for (const key of table.keys(path)) {
     if (path.length === 0 && ["index", "status", "failed", "failures", "frames"].includes(key)) continue;
     if (key === "unavailable") continue;
@@ -47,9 +46,7 @@ function addColumns(columns: Columns, table: QueryTable, path: string[] = []): v
       addColumns(columns, table, [...path, key]);
       continue;
     }
-    const read = fieldReader(queries, ...path, key);
-    const data = new Float64Array(queries.length);
-    for (let row = 0; row < data.length; row++) data[row] = numberOf(read(row), key);
+    const data = table.column([...path, key], numberOf(null, key));
     const [quantity, part] = path.length > 0 ? [path.join("."), key] : [key, "value"];
     columns[quantity] = { ...columns[quantity], [part]: { shape: [data.length], data } };
   }

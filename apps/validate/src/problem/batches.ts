@@ -21,7 +21,9 @@ export async function readBatch(
 ): Promise<Batch> {
   const reads = Object.entries(sources).map(async ([name, source]) => {
     const size = (end - start) * cellCount(source.shape) * Float64Array.BYTES_PER_ELEMENT;
-    if (buffers && (buffers.get(name)?.byteLength ?? 0) < size) buffers.set(name, new ArrayBuffer(size));
+    // An array in memory is lent as it is, and a buffer that is never used would still hasten a full collection.
+    const needsBuffer = buffers && source.files.length > 0;
+    if (needsBuffer && (buffers.get(name)?.byteLength ?? 0) < size) buffers.set(name, new ArrayBuffer(size));
     return [name, await source.read(start, end, { into: buffers?.get(name), borrow: buffers !== undefined })];
   });
   return Object.fromEntries(await Promise.all(reads));

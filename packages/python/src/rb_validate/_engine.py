@@ -12,8 +12,8 @@ from typing import Any
 
 from . import _messages
 from ._child import Child
+from ._copies import Copies
 from ._errors import BadInput, EngineError
-from ._values import copied
 
 Request = dict[str, Any]
 OnProgress = Callable[[int, int], object]
@@ -30,7 +30,8 @@ class Kept:
         self.request = {**request, "keep": self.id}
 
     def copy_arrays(self) -> None:
-        self.request = copied(self.request)
+        self._copies = Copies()
+        self.request = self._copies.of(self.request)
 
     def describe(self, in_full: bool) -> dict[str, Any]:
         return {"id": self.id, "request": self.request} if in_full else {"id": self.id}

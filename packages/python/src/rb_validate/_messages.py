@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _pipe
 from ._errors import EngineError
 
 _MARK = b"rb\0\0"
@@ -29,9 +30,9 @@ def encode(body: Any, describe: Callable[[Any], Any]) -> list[memoryview]:
 
 
 def send(pipe: IO[bytes], pieces: list[memoryview]) -> None:
+    """Keep the pieces until the reply has come."""
     for piece in pieces:
-        while piece:
-            piece = piece[pipe.write(piece) :]
+        _pipe.write(pipe, piece)
 
 
 def receive(pipe: Any) -> Any:

@@ -101,12 +101,3 @@ def _scipy_matrix(rows: Any, place: str) -> dict[str, Any]:
 def _matrix(shape: Any, starts: Any, columns: Any, values: Any, place: str) -> dict[str, Any]:
     parts = {"rowStart": starts, "columns": columns, "values": values}
     return {"$sparse": {"shape": list(shape), **{name: _array(part, place) for name, part in parts.items()}}}
-
-
-def copied(value: Any) -> Any:
-    """The same plain data, with arrays that the caller can no longer change."""
-    if isinstance(value, dict):
-        return {key: copied(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [copied(item) for item in value]
-    return value.copy() if isinstance(value, np.ndarray) else value
