@@ -4,6 +4,7 @@ usage: client.py JOB FILE.npz THREADS, where the file holds `a` and `u`, each (q
   first      the import and the first call
   warm       the best of repeated calls: of check, of a prepared problem's check, and of check with its card
   memory     the resident bytes of Python and of the engine after 1,000, 5,000 and 10,000 calls
+or:    client.py problem FILE.json THREADS, for the best of repeated checks of that problem, with its .npy files in memory
 """
 
 import json
@@ -17,7 +18,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "packages/python/src"))
 job, path, threads = sys.argv[1:]
-k, u = (np.load(path)[name] for name in ("a", "u"))
+if job != "problem":
+    k, u = (np.load(path)[name] for name in ("a", "u"))
 
 started = time.perf_counter()
 import rb_validate as rb
@@ -51,6 +53,19 @@ def warm():
     }
 
 
+def problem():
+    def loaded(keys):
+        return {key: np.load(value) if str(value).endswith(".npy") else value for key, value in keys.items()}
+
+    os.chdir(Path(path).parent)
+    keys = json.loads(Path(path).read_text(), object_hook=loaded)
+
+    def call():
+        return rb.check(keys, threads=int(threads), progress=False)
+
+    return {"check": best(call), "upper": call().relative_l2.upper.tolist()}
+
+
 def resident_bytes():
     table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss=,args="], text=True)
     rows = [line.split(maxsplit=3) for line in table.splitlines()]
@@ -69,4 +84,4 @@ def memory():
     return marks
 
 
-print(json.dumps({"first": first, "warm": warm, "memory": memory}[job]()))
+print(json.dumps({"first": first, "warm": warm, "memory": memory, "problem": problem}[job]()))

@@ -1,23 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import type { Card } from "@rb/trust-check";
 import { validate } from "@rb/validate";
+import { COMMAND, ENVIRONMENT } from "../command-line.js";
 import { saveBatch } from "../numpy-files.js";
 import { makeQueries } from "../queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { agreement, duration, gridName, type Row, ratio, type Table, whole } from "../table.js";
 import { best, type Timed } from "../timing.js";
 
-export const COMMAND = fileURLToPath(new URL("bin/rb-validate.js", import.meta.resolve("@rb/validate/package.json")));
-
-// Node loads these certificates at every start, which would flatter the ratio to `node -e 0`.
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
-
 /** Whole processes vary more than calls do, so they get more time for repeats. */
-const timeNode = (args: string[]) => best(() => execFileSync(process.execPath, args, { env }), 4);
+const timeNode = (args: string[]) => best(() => execFileSync(process.execPath, args, { env: ENVIRONMENT }), 4);
 
 async function timeCheck(path: string, ...flags: string[]): Promise<Timed<Card>> {
   const out = `${path}.json`;

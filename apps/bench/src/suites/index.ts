@@ -10,6 +10,7 @@ import { continuum } from "./continuum.js";
 import { cycles } from "./cycles.js";
 import { graphs } from "./graphs.js";
 import { hard } from "./hard.js";
+import { interfaces } from "./interfaces.js";
 import { manyQueries } from "./many-queries.js";
 import { meshes } from "./meshes.js";
 import { periodic } from "./periodic.js";
@@ -46,4 +47,5 @@ export const SUITES: Record<string, Suite> = {
   zarr,
   reports,
   python,
+  interfaces,
 };

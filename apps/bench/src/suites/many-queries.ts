@@ -1,37 +1,28 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { encloseError } from "@rb/energy-bound";
 import { createProblem, type Field } from "@rb/fv-operators";
+import { measureCommand } from "../command-line.js";
 import { MEASURES } from "../enclosures.js";
 import { saveBatch } from "../numpy-files.js";
 import { makeQueries } from "../queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { duration, gridName, judged, type Row, ratio, type Table, whole } from "../table.js";
 import { best } from "../timing.js";
-import { COMMAND } from "./command.js";
 
 const FIRST_QUERIES = fileURLToPath(new URL("../first-queries.js", import.meta.url));
-const PRINT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const FRESH_PROCESSES = 5;
 /** With fewer, V8 would find the text of each number on the card in its cache. */
 const DISTINCT_QUERIES = 4000;
-
-/** The time and the peak memory of one run. A shell starts it, as a child of ours would inherit our own peak. */
-async function measureCommand(folder: string, ...args: string[]): Promise<{ seconds: number; megabytes: number }> {
-  const log = join(folder, "memory");
-  const line = ["-c", '"$@" 2> "$0"; exit $?', log, process.execPath, "--import", PRINT_MEMORY, COMMAND, ...args];
-  const { seconds } = await best(() => execFileSync("sh", line), 10);
-  const kibibytes = Math.max(...readFileSync(log, "utf8").trim().split("\n").map(Number));
-  return { seconds, megabytes: (kibibytes * 1024) / 1e6 };
-}
 
 const single = ({ shape, data }: Field): Field => ({ shape, data: Float32Array.from(data) });
 
 async function perQuery({ sizes = [16], counts = [100_000, 1_000_000], seed, folder }: Settings): Promise<Table> {
   const rows: Row[] = [];
   const card = join(folder, "many.json");
+  const measure = (...args: string[]) => measureCommand(folder, args, 10);
   for (const n of sizes) {
     const queries = makeQueries("contrast 4", [n, n], seed, DISTINCT_QUERIES);
     const fields = queries.map(({ spec, u }) => [single(spec.k), single(u)]);
@@ -39,10 +30,10 @@ async function perQuery({ sizes = [16], counts = [100_000, 1_000_000], seed, fol
     for (const count of counts) {
       const path = await saveBatch(join(folder, "many.npz"), queries, { count, dtype: "float32" });
       const check = ["check", "--k", `${path}:a`, "--prediction", `${path}:u`, "--out", card];
-      const one = await measureCommand(folder, ...check, "--threads", "1");
-      const two = await measureCommand(folder, ...check, "--threads", "2");
-      const report = await measureCommand(folder, "report", card);
-      const verify = await measureCommand(folder, "verify", card, "--threads", "1");
+      const one = await measure(...check, "--threads", "1");
+      const two = await measure(...check, "--threads", "2");
+      const report = await measure("report", card);
+      const verify = await measure("verify", card, "--threads", "1");
       const megabytes = Math.max(one.megabytes, two.megabytes);
       const withMemory = (run: typeof one) => `${duration(run.seconds / count)}, ${Math.round(run.megabytes)} MB`;
       rows.push({

@@ -6,7 +6,7 @@ import { makeQueries, type Query } from "../queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { agreement, duration, figure, gridName, judged, type Row, ratio, type Table, whole } from "../table.js";
 
-const SCRIPT = fileURLToPath(new URL("../../client.py", import.meta.url));
+export const CLIENT = fileURLToPath(new URL("../../client.py", import.meta.url));
 const RELATIVE_L2 = MEASURES[1];
 /** The most that a call may cost over the library, by cells a side. */
 const TARGETS: Record<number, number> = { 16: 2, 128: 1.5 };
@@ -21,7 +21,7 @@ interface Warm {
 /** Saves the queries, and returns a function that runs a job of client.py on them. */
 async function clientFor(queries: Query[], { peers, folder }: Settings) {
   const path = await saveBatch(join(folder, "client.npz"), queries);
-  return <T>(job: string) => peers.runScript<T>(SCRIPT, [job, path, "1"]);
+  return <T>(job: string) => peers.runScript<T>(CLIENT, [job, path, "1"]);
 }
 
 async function calls(settings: Settings): Promise<Table> {
