@@ -14,7 +14,7 @@ import { energyBracket } from "./measures.js";
 import { Sharpening } from "./sharpening.js";
 
 /** A flow found through a graph's irregular blocks costs about this many times the best one. */
-const SLACK_ON_GRAPH = 3;
+const SLACK_ON_GRAPH = 2.2;
 
 export interface FlowCertificate extends Certificate {
   /** An upper bound on the root of w's own energy. */

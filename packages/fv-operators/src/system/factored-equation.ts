@@ -15,6 +15,8 @@ import {
   type Known,
   Network,
   NO_RUN,
+  type Output,
+  type OutputSpec,
   type Proposer,
   type ResidualSizes,
   type RightSide,
@@ -26,8 +28,9 @@ import {
   type Task,
   type Value,
 } from "@rb/network";
-import type { Pairs, Split } from "./split.js";
-import { GROUNDING, largestOf, listPairs, type SystemEquation, type SystemInputs } from "./system-equation.js";
+import { largestOf, listPairs, type Pairs } from "./pairs.js";
+import type { Split } from "./split.js";
+import { GROUNDING, type SystemEquation, type SystemInputs } from "./system-equation.js";
 
 const ROUNDING: Slot<Vector> = {};
 
@@ -37,21 +40,28 @@ function freeBlock(
   { sign, roles, diagonal }: Split,
   raise = 0,
 ): SparseMatrix {
-  const block = { size, rowStart: [0], columns: [] as number[], values: [] as number[] };
+  const room = values.length + size;
+  const block = {
+    size,
+    rowStart: new Int32Array(size + 1),
+    columns: new Int32Array(room),
+    values: new Float64Array(room),
+  };
+  let used = 0;
   for (let row = 0; row < size; row++) {
     const isHeld = roles && roles.of[row] !== FREE;
     for (let entry = rowStart[row]; entry < rowStart[row + 1]; entry++) {
-      if (!isHeld && roles && roles.of[columns[entry]] !== FREE) continue;
-      block.columns.push(columns[entry]);
-      block.values.push(isHeld ? 1 : sign * values[entry]);
+      if (isHeld ? columns[entry] !== row : roles && roles.of[columns[entry]] !== FREE) continue;
+      block.columns[used] = columns[entry];
+      block.values[used++] = isHeld ? 1 : sign * values[entry];
     }
     if (raise > 0) {
-      block.columns.push(row);
-      block.values.push(raise * Math.abs(diagonal[row]));
+      block.columns[used] = row;
+      block.values[used++] = raise * Math.abs(diagonal[row]);
     }
-    block.rowStart.push(block.values.length);
+    block.rowStart[row + 1] = used;
   }
-  return block;
+  return { ...block, columns: block.columns.subarray(0, used), values: block.values.subarray(0, used) };
 }
 
 /** The edges' Laplacian, with node 0 tied to ground. Each diagonal entry is left as its terms, whose sum is bounded. */
@@ -101,8 +111,9 @@ function notDefinite(): InputError {
 
 function networkUnder({ memory, nodes, network }: SystemEquation, conductances: Float64Array): Network {
   const { floats } = network;
-  const spokes = floats ? Array.from(conductances.subarray(1)) : [];
-  const star: Pairs = { from: spokes.map((_, i) => i + 1), to: spokes.map(() => 0), values: spokes };
+  const spokes = conductances.subarray(floats ? 1 : conductances.length);
+  const centre = new Int32Array(spokes.length);
+  const star: Pairs = { from: centre.map((_, i) => i + 1), to: centre, values: spokes };
   const edges = new Graph(memory, listPairs(memory.workspace, star), largestOf(spokes));
   const sink = memory.zeros();
   if (!floats) memory.view(sink).set(conductances);
@@ -201,12 +212,16 @@ export class FactoredEquation extends Equation<Value> {
     return this.#system.known(u);
   }
 
+  override output(label: string, spec: OutputSpec): Output {
+    return this.#system.output(label, spec);
+  }
+
   override unsolvable(steps: number): InputError {
     return this.#system.unsolvable(steps);
   }
 
   protected override place(rhs: Value): RightSide {
-    return this.#system.place(rhs);
+    return this.#system.place(rhs, this);
   }
 
   protected override flow(): undefined {}

@@ -2,7 +2,7 @@ import type { Vector, Workspace } from "@rb/kernels";
 import {
   type Capacity,
   diagonalCapacity,
-  EDGE,
+  type Equation,
   type Field,
   Graph,
   InputError,
@@ -15,18 +15,24 @@ import {
   NO_RUN,
   Nodes,
   notWellPosed,
+  type Output,
+  type OutputSpec,
+  type Reach,
   type RightSide,
-  type Run,
   rangeOf,
   type Slot,
   type Solver,
+  type Sum,
   TERM_ERROR,
   type Term,
+  UNDERFLOW,
   type Value,
   valueAt,
 } from "@rb/network";
 import { splitOffGrowth } from "../terms/growth.js";
-import { ASSEMBLY_ERROR, firstRealFlux, type Pairs, type Split } from "./split.js";
+import { largestOf, listPairs } from "./pairs.js";
+import { slipOf } from "./penalty.js";
+import { ASSEMBLY_ERROR, firstRealFlux, type Split } from "./split.js";
 
 export interface SystemInputs {
   shape: number[];
@@ -41,6 +47,9 @@ const MAX_DEFICIT = 0.5;
 /** Beyond this, what is not symmetric would keep the energy's bracket wide. */
 const MAX_ASYMMETRY = 1e-2;
 
+/** A rough reach serves while it puts both under this, which it does where they are only rounding. */
+const NEGLIGIBLE = 1e-2;
+
 const CAPACITY: Slot<Capacity> = {};
 const SOLVER: Slot<Solver> = {};
 
@@ -48,23 +57,6 @@ export const GROUNDING = {
   field: "system.matrix",
   remedy: "fix one of its unknowns by a row that holds only its diagonal",
 };
-
-export function listPairs(workspace: Workspace, { from, to, values }: Pairs): Run {
-  const address = workspace.reserve(values.length * EDGE.bytes);
-  const { f64, u32 } = workspace;
-  for (let e = 0, at: number = address; e < values.length; e++, at += EDGE.bytes) {
-    f64[at / 8 + EDGE.conductance] = values[e];
-    u32[at / 4 + EDGE.from] = from[e] * 8;
-    u32[at / 4 + EDGE.to] = to[e] * 8;
-  }
-  return { address, count: values.length };
-}
-
-export function largestOf(values: ArrayLike<number>): number {
-  let largest = 0;
-  for (let i = 0; i < values.length; i++) largest = Math.max(largest, values[i]);
-  return largest;
-}
 
 function vectorOf(memory: Memory, values: Value | Float64Array): Vector {
   const vector = memory.vector();
@@ -81,6 +73,8 @@ export class SystemEquation extends NetworkEquation<Value> {
   readonly #coupled: Vector;
   readonly #coupledSize: Vector;
   #premise: { coercivity: number; asymmetry: number } | undefined;
+  /** How far an unknown that a penalty holds may be from its held value. */
+  #slip = 0;
 
   constructor(workspace: Workspace, inputs: SystemInputs) {
     const { shape, parts, volume, floats } = inputs;
@@ -89,7 +83,7 @@ export class SystemEquation extends NetworkEquation<Value> {
     const nodes = new Nodes(memory, shape, parts.roles, vectorOf(memory, volume), rangeOf(volume).least);
     const edges = new Graph(memory, listPairs(workspace, parts.edges), largestOf(parts.edges.values));
     const sink = vectorOf(memory, parts.ground);
-    const growth = parts.ground.some((sum) => sum < 0) ? [splitOffGrowth(memory, sink)] : [];
+    const growth = workspace.exact.range(sink, memory.count).least < 0 ? [splitOffGrowth(memory, sink)] : [];
     super(new Network({ nodes, edges, links: NO_RUN, sink, floats, grounding: GROUNDING }));
     this.#inputs = inputs;
     this.#rhs = memory.vector();
@@ -118,6 +112,24 @@ export class SystemEquation extends NetworkEquation<Value> {
 
   protected override get termsInNode(): number {
     return 2 * this.#inputs.parts.degree + 4;
+  }
+
+  override firstReach(): Reach {
+    return this.network.roughReach();
+  }
+
+  /** A is a symmetric M-matrix, and is at most N / coercivity. So a solution under a positive supply bounds the span. */
+  override leastSource(): { base: number; rate: number } | undefined {
+    const { memory, nodes, coercivity } = this;
+    if (this.zeroMean || this.#inputs.parts.fluxes.values.length > 0) return undefined;
+    const { exact } = memory.workspace;
+    const release = memory.mark();
+    const least = memory.vector();
+    exact.addScaled(least, this.#rhs, 1, this.#coupled, nodes.count);
+    exact.addScaled(least, least, -2 * TERM_ERROR, this.#coupledSize, nodes.count);
+    const rate = exact.leastSource(least, nodes.volume, nodes.count) * coercivity * (1 - this.sumError);
+    release();
+    return rate * nodes.smallestVolume > UNDERFLOW && rate < Infinity ? { base: 0, rate } : undefined;
   }
 
   override capacity(): Capacity | undefined {
@@ -154,8 +166,21 @@ export class SystemEquation extends NetworkEquation<Value> {
 
   override known(u: Field): Known {
     const known = super.known(u);
-    known.heldRounding = Number.EPSILON * largestOf(this.nodes.heldValues.map(Math.abs)) + 1e-300;
+    known.heldRounding = Number.EPSILON * largestOf(this.nodes.heldValues.map(Math.abs)) + this.#slip + 1e-300;
     return known;
+  }
+
+  /** The held unknowns' slip counts as rounding of the sum. */
+  override output(label: string, spec: OutputSpec): Output {
+    const output = super.output(label, spec);
+    const { pull, roles } = this.#inputs.parts;
+    if (pull === 0 || !roles) return output;
+    const weight = "weights" in spec ? roles.held.reduce((sum, node) => sum + Math.abs(spec.weights.data[node]), 0) : 1;
+    const at = (w: Vector): Sum => {
+      const { value, mass } = output.at(w);
+      return { value, mass: mass + (2 * weight * this.#slip) / this.sumError };
+    };
+    return { ...output, at };
   }
 
   override unsolvable(steps: number): InputError {
@@ -169,21 +194,24 @@ export class SystemEquation extends NetworkEquation<Value> {
     return notWellPosed("system.matrix", cause);
   }
 
-  override place(rhs: Value): RightSide {
+  /** `certified` is the equation that proves this matrix. */
+  override place(rhs: Value, certified: Equation = this): RightSide {
     const { memory, nodes } = this;
     const { sign, diagonal, couplings, degree } = this.#inputs.parts;
-    nodes.requireFinite("system.rhs", rhs);
+    const { exact } = memory.workspace;
     nodes.fill("system.rhs", rhs, this.#rhs);
-    if (sign < 0) memory.workspace.exact.addScaled(this.#rhs, this.#rhs, -2, this.#rhs, nodes.count);
+    if (nodes.roles || !Number.isFinite(exact.sum(this.#rhs, nodes.count))) nodes.requireFinite("system.rhs", rhs);
+    if (sign < 0) exact.addScaled(this.#rhs, this.#rhs, -2, this.#rhs, nodes.count);
     if (!nodes.roles) return { supplies: [this.#rhs], isLinked: true };
     for (const [index, node] of nodes.roles.held.entries())
       nodes.heldValues[index] = valueAt(rhs, node) / diagonal[node];
+    this.#slip = slipOf(certified, this.#inputs.parts, rhs);
     const coupled = memory.view(this.#coupled).fill(0);
     const sizes = memory.view(this.#coupledSize).fill(0);
     for (const [e, entry] of couplings.values.entries()) {
       const term = entry * (valueAt(rhs, couplings.to[e]) / diagonal[couplings.to[e]]);
       coupled[couplings.from[e]] -= term;
-      sizes[couplings.from[e]] += (1 + degree / 16) * Math.abs(term);
+      sizes[couplings.from[e]] += (1 + degree / 16) * Math.abs(term) + (Math.abs(entry) * this.#slip) / TERM_ERROR;
     }
     return { supplies: [this.#rhs, this.#coupled], isLinked: true };
   }
@@ -196,10 +224,8 @@ export class SystemEquation extends NetworkEquation<Value> {
     const { exact } = memory.workspace;
     const { fluxes, groundError, degree } = this.#inputs.parts;
     const list = listPairs(memory.workspace, fluxes);
-    const doubt = vectorOf(
-      memory,
-      groundError.map((error) => error / TERM_ERROR),
-    );
+    const doubt = vectorOf(memory, groundError);
+    exact.multiply(doubt, doubt, memory.workspace.uniform(1 / TERM_ERROR), memory.count);
     const summed = memory.vector();
     const share = memory.workspace.uniform(degree / 16);
     return {
@@ -221,9 +247,9 @@ export class SystemEquation extends NetworkEquation<Value> {
   get skewNorm(): number {
     const { from, to, values } = this.#inputs.parts.fluxes;
     const sums = new Float64Array(values.length && this.nodes.count);
-    for (const [e, flux] of values.entries()) {
-      sums[from[e]] += flux;
-      sums[to[e]] += flux;
+    for (let e = 0; e < values.length; e++) {
+      sums[from[e]] += values[e];
+      sums[to[e]] += values[e];
     }
     return largestOf(sums) * (1 + this.sumError);
   }
@@ -234,12 +260,18 @@ export class SystemEquation extends NetworkEquation<Value> {
     const { ground, groundError, fluxes } = this.#inputs.parts;
     const unproven = { coercivity: 0, asymmetry: Number.POSITIVE_INFINITY };
     if (!network.floats && !network.isGrounded()) return unproven;
-    const deficits = ground.map((sum, node) => Math.max(-sum, 0) + groundError[node]);
-    for (const [e, flux] of fluxes.values.entries()) deficits[fluxes.to[e]] += flux / 2;
-    const mu = largestOf(deficits.map((deficit, node) => deficit / nodes.volumes[node]));
-    const squaredSpan = (network.reach().span * (1 + 2 * gamma)) ** 2;
-    const asymmetry = (this.skewNorm * squaredSpan) / nodes.smallestVolume;
-    const deficit = mu * squaredSpan * (1 + 2 * gamma);
+    const deficits = new Float64Array(nodes.count);
+    for (let e = 0; e < fluxes.values.length; e++) deficits[fluxes.to[e]] += fluxes.values[e] / 2;
+    const { volumes } = nodes;
+    for (let i = 0; i < deficits.length; i++) {
+      deficits[i] = (deficits[i] + (Math.abs(ground[i]) - ground[i]) / 2 + groundError[i]) / volumes[i];
+    }
+    const mu = largestOf(deficits) * (1 + 2 * gamma);
+    const skew = this.skewNorm / nodes.smallestVolume;
+    const squareOf = ({ span }: Reach): number => (span * (1 + 2 * gamma)) ** 2;
+    const rough = squareOf(network.roughReach());
+    const squaredSpan = Math.max(mu, skew) * rough <= NEGLIGIBLE ? rough : squareOf(network.reach());
+    const [deficit, asymmetry] = [mu * squaredSpan, skew * squaredSpan];
     return deficit <= MAX_DEFICIT && asymmetry <= MAX_ASYMMETRY ? { coercivity: 1 - deficit, asymmetry } : unproven;
   }
 }

@@ -21,12 +21,13 @@ import {
 import { MAX_EDGES, VOLUME } from "../graph/network-problem.js";
 import { MAX_CELLS } from "../grid/geometry.js";
 import { FactoredEquation, factorSystem, type SystemFactor } from "./factored-equation.js";
-import { canonical, firstRealFlux, type Split, split, withoutGround } from "./split.js";
+import { holdsFirmly, leastPenalty } from "./penalty.js";
+import { canonical, diagonalOf, firstRealFlux, type Split, split, withoutGround } from "./split.js";
 import { SystemEquation, type SystemInputs } from "./system-equation.js";
 
 export interface SystemSpec {
   system: {
-    /** A row that holds only its diagonal fixes its unknown. A negative diagonal turns the whole system over. */
+    /** A row fixes its unknown if it holds only its diagonal, or a penalty there. A negative diagonal turns the whole system over. */
     matrix: SparseMatrix;
     rhs: Value;
     /** The weights of the L2 norm. Default: 1. */
@@ -39,7 +40,9 @@ export interface SystemSpec {
   capacity?: Value;
 }
 
-type SystemOperator = SystemInputs & Operator<Value> & { matrix: Rows; gauge: SystemSpec["gauge"] };
+type SystemOperator = Operator<Value> & Pick<SystemSpec, "gauge" | "capacity"> & { matrix: Rows; volume: Value };
+
+type Lower = (workspace: Workspace) => Equation<Value>;
 
 /** Up to this size, an M-matrix that no flow certifies is factored, which gives it an energy norm. */
 const MAX_FACTORED_M_MATRIX = 100_000;
@@ -52,10 +55,17 @@ function readMatrix(given: SparseMatrix): Rows {
   return canonical(checkRows("system.matrix", given));
 }
 
+/** The first edge that stands for a positive entry, or -1. */
+function firstNegativeEdge({ edges: { values } }: Split): number {
+  for (let e = 0; e < values.length; e++) if (values[e] < 0) return e;
+  return -1;
+}
+
 function requireCertifiable(parts: Split): void {
   const { edges, fluxes } = parts;
-  const [positive, skew] = [edges.values.findIndex((conductance) => conductance < 0), firstRealFlux(parts)];
-  if (positive < 0 || skew < 0) return;
+  const skew = firstRealFlux(parts);
+  const positive = skew < 0 ? -1 : firstNegativeEdge(parts);
+  if (positive < 0) return;
   throw new InputError(
     `system.matrix is not an M-matrix, as it has a positive entry between unknowns ${edges.from[positive]} and ` +
       `${edges.to[positive]}, and is not symmetric, as between ${fluxes.from[skew]} and ${fluxes.to[skew]}, so it gets ` +
@@ -65,9 +75,10 @@ function requireCertifiable(parts: Split): void {
 }
 
 /** A flow or a barrier where one serves, and else a factor, which is made once. */
-function lowering(matrix: Rows, inputs: SystemInputs): (workspace: Workspace) => Equation<Value> {
+function lowering(matrix: Rows, inputs: SystemInputs): Lower {
   const { parts, capacity } = inputs;
-  const isMMatrix = parts.edges.values.every((conductance) => conductance > 0);
+  requireCertifiable(parts);
+  const isMMatrix = firstNegativeEdge(parts) < 0;
   const prefersFactor = capacity === undefined && matrix.size <= MAX_FACTORED_M_MATRIX && firstRealFlux(parts) < 0;
   let factored: SystemFactor | undefined;
   return (workspace) => {
@@ -75,6 +86,21 @@ function lowering(matrix: Rows, inputs: SystemInputs): (workspace: Workspace) =>
     if (isMMatrix && (!prefersFactor || system.coercivity > 0)) return system;
     factored ??= factorSystem(matrix, inputs);
     return new FactoredEquation(system, factored);
+  };
+}
+
+/** Penalties hold their unknowns only in a steady problem, and only if they prove large enough. */
+function loweringOf(matrix: Rows, given: Omit<SystemInputs, "parts">): Lower {
+  const diagonal = diagonalOf(matrix);
+  if (given.floats) return lowering(matrix, { ...given, parts: withoutGround(split(matrix, diagonal)) });
+  const parts = split(matrix, diagonal, given.capacity === undefined ? leastPenalty(matrix, diagonal) : undefined);
+  const held = lowering(matrix, { ...given, parts });
+  let plain: Lower | undefined;
+  return (workspace) => {
+    const equation = plain ? undefined : held(workspace);
+    if (equation && holdsFirmly(equation, parts)) return equation;
+    plain ??= lowering(matrix, { ...given, parts: split(matrix, diagonal) });
+    return plain(workspace);
   };
 }
 
@@ -92,10 +118,8 @@ export class SystemProblem extends Problem<SystemOperator, Value> {
     const capacity = spec.capacity === undefined ? undefined : snapshot("capacity", spec.capacity, shape);
     if (capacity !== undefined) requireEntries("capacity", capacity, POSITIVE);
     const floats = isZeroMean(spec.gauge) && capacity === undefined;
-    const parts = floats ? withoutGround(split(matrix)) : split(matrix);
-    requireCertifiable(parts);
-    const inputs = { shape, parts, volume, capacity, floats };
-    const operator = { ...inputs, matrix, gauge: spec.gauge, lower: lowering(matrix, inputs) };
+    const lower = loweringOf(matrix, { shape, volume, capacity, floats });
+    const operator = { shape, matrix, volume, capacity, gauge: spec.gauge, lower };
     return checked(new SystemProblem(operator, snapshot("system.rhs", spec.system.rhs, shape)));
   }
 

@@ -40,6 +40,7 @@ export function checkVector(name: string, vector: ArrayLike<number> | undefined,
   if (vector?.length !== length) {
     throw new InputError(`${name} must hold ${length} numbers, but holds ${vector?.length ?? "none"}`, name);
   }
+  if (vector instanceof Int32Array) return vector;
   for (let i = 0; i < length; i++) {
     if (Number.isFinite(vector[i])) continue;
     if (typeof vector[i] !== "number") {
@@ -56,13 +57,16 @@ export function checkRows(name: string, matrix: SparseMatrix): Rows {
   const size = matrix?.size;
   if (!Number.isInteger(size) || size < 1) throw refusal(`.size must be a whole number from 1, but is ${size}`);
   const rowStart = new Int32Array(checkVector(`${name}.rowStart`, matrix.rowStart, size + 1));
-  const stray = rowStart.findIndex((at, i) => at !== matrix.rowStart[i] || (i === 0 ? at !== 0 : at < rowStart[i - 1]));
-  if (stray >= 0) throw refusal(`.rowStart must count up from 0, but entry ${stray} holds ${matrix.rowStart[stray]}`);
-  const columns = new Int32Array(checkVector(`${name}.columns`, matrix.columns, rowStart[size]));
+  for (let i = 0; i <= size; i++) {
+    if (rowStart[i] === matrix.rowStart[i] && (i === 0 ? rowStart[i] === 0 : rowStart[i] >= rowStart[i - 1])) continue;
+    throw refusal(`.rowStart must count up from 0, but entry ${i} holds ${matrix.rowStart[i]}`);
+  }
+  const given = checkVector(`${name}.columns`, matrix.columns, rowStart[size]);
+  const columns = new Int32Array(given);
   const values = new Float64Array(checkVector(`${name}.values`, matrix.values, rowStart[size]));
-  const outside = columns.findIndex((column, i) => column !== matrix.columns[i] || column < 0 || column >= size);
-  if (outside >= 0) {
-    throw refusal(`.columns must run from 0 to ${size - 1}, but entry ${outside} holds ${matrix.columns[outside]}`);
+  for (let i = 0; i < columns.length; i++) {
+    if (columns[i] === given[i] && columns[i] >= 0 && columns[i] < size) continue;
+    throw refusal(`.columns must run from 0 to ${size - 1}, but entry ${i} holds ${given[i]}`);
   }
   return { size, rowStart, columns, values };
 }
