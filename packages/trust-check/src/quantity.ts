@@ -1,24 +1,31 @@
 // What the queries claim of a quantity: a stored bracket, or one that follows from what is stored.
 import { UNBOUNDED, widened } from "./bracket.js";
 import { type Aspect, outputOf } from "./measures.js";
-import { fieldReader, findRow } from "./query-table.js";
+import { fieldReader, findRow, isView } from "./query-table.js";
 import type { Bracket, Frame, Query } from "./schema.js";
 
 type Rows = readonly (Query | Frame)[];
 type End = number | null;
 export type BracketReader = (row: number) => Bracket | undefined;
 
+function bracketFrom(lower?: End, upper?: End, predicted?: End): Bracket | undefined {
+  if (lower === undefined || upper === undefined) return undefined;
+  return typeof predicted === "number" ? { lower, upper, predicted } : { lower, upper };
+}
+
 function storedReader(rows: Rows, ...path: string[]): BracketReader {
+  if (!isView(rows)) {
+    // In a list the bracket is an object already, and finding it is most of the cost.
+    const storedAt = fieldReader<Partial<Bracket> | null>(rows, ...path);
+    return (row) => {
+      const { lower, upper, predicted } = storedAt(row) ?? {};
+      return bracketFrom(lower, upper, predicted);
+    };
+  }
   const [lowerAt, upperAt, predictedAt] = ["lower", "upper", "predicted"].map((key) =>
     fieldReader<End>(rows, ...path, key),
   );
-  return (row) => {
-    const lower = lowerAt(row);
-    const upper = upperAt(row);
-    if (lower === undefined || upper === undefined) return undefined;
-    const predicted = predictedAt(row);
-    return typeof predicted === "number" ? { lower, upper, predicted } : { lower, upper };
-  };
+  return (row) => bracketFrom(lowerAt(row), upperAt(row), predictedAt(row));
 }
 
 /** A calibrated bound that is in doubt claims nothing. */
@@ -71,7 +78,7 @@ export const hasQuantity = (rows: Rows, quantity: string): boolean => findRow(ro
 /** The ends of every row's bracket. Those that are unbounded or missing are infinite. */
 export function bracketColumns(rows: Rows, quantity: string): { lower: Float64Array; upper: Float64Array } {
   const [lower, upper] = [new Float64Array(rows.length), new Float64Array(rows.length)];
-  if (quantity === "calibrated" || outputOf(quantity)) {
+  if (!isView(rows) || quantity === "calibrated" || outputOf(quantity)) {
     const read = bracketReader(rows, quantity);
     for (let row = 0; row < lower.length; row++) {
       const bracket = read(row);
