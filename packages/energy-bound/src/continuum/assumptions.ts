@@ -50,6 +50,8 @@ export function obstacleOn({ reaction, fixed }: GridProblem, mesh: Mesh): Contin
 }
 
 function findJump(mesh: Mesh): string | undefined {
+  const values = new Set(mesh.walls.flatMap(({ side }) => ("value" in side ? [side.value] : [])));
+  if (values.size === 1 && typeof [...values][0] === "number") return undefined;
   const held = new Map<number, { value: number; wall: Wall }>();
   let jump: string | undefined;
   forEachHeldVertex(mesh, (vertex, value, wall) => {

@@ -1,4 +1,4 @@
-import { type GridProblem, gridEquationOf } from "@rb/fv-operators";
+import { type GridProblem, gridEquationOf, type Side } from "@rb/fv-operators";
 import { equationOf, type Field, type Reach } from "@rb/network";
 import { FlowCertifier } from "../certificate/flow.js";
 import { DEFAULT_MAX_STEPS, tighten } from "../certificate/tighten.js";
@@ -9,14 +9,24 @@ export interface CloseSolution {
   /** Bounds its energy error, and so the cost of the flow that would balance it. */
   eta: number;
   reach: Pick<Reach, "largest" | "span">;
-  /** The largest ratio between two values of k along one axis. */
-  contrast: number;
+  isEven: boolean;
+}
+
+/** Up to this ratio between two values of k along one axis, a problem counts as even. */
+const EVEN_CONTRAST = 8;
+
+/** Whether it has no mask and a mild contrast, so that the cheaper ways lose nothing. */
+export function isEven(problem: GridProblem): boolean {
+  const ranges = gridEquationOf(problem)?.kRanges ?? [];
+  return !problem.active && ranges.every(({ least, most }) => most <= EVEN_CONTRAST * least);
 }
 
 /** Lines alone are poor beside one weak cell or a nearly insulated side, and here the constants enter at first order. */
 export function bestReach(problem: GridProblem): CloseSolution["reach"] {
+  const isPlain = isEven(problem) && (Object.values(problem.sides) as Side[]).every((side) => "value" in side);
   const { network } = equationOf(problem);
-  const [first, paths] = [network.reach(), network.paths()];
+  const first = network.reach();
+  const paths = isPlain ? first : network.paths();
   return { largest: Math.min(paths.largest, first.largest), span: Math.min(paths.span, first.span) };
 }
 
@@ -35,6 +45,6 @@ export function solveClosely(problem: GridProblem, needed = 1): CloseSolution {
     field: equation.nodes.readSolution(field),
     eta,
     reach: bestReach(problem),
-    contrast: Math.max(...(gridEquationOf(problem)?.kRanges ?? []).map(({ least, most }) => most / least)),
+    isEven: isEven(problem),
   };
 }

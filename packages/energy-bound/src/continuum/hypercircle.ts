@@ -13,8 +13,6 @@ import { fitField } from "./vertex-correction.js";
 /** A mismatch is, at any point of any cell, within this share of the largest value that went into it. */
 export const POINT_ERROR = 2 ** -42;
 
-/** Up to this contrast, fitting the field would cost a solve and narrow nothing. */
-const EVEN_CONTRAST = 8;
 /** The fit's error enters the brackets only squared, so it may be this many times the flow's. */
 const FIT_SLACK = 100;
 
@@ -38,8 +36,8 @@ export interface MeasuredMismatch {
 export function pairOf(problem: GridProblem, mesh: Mesh, solution: CloseSolution): Pair {
   const averaged = reconstruct(mesh, solution.field);
   const { flows } = averaged;
-  const isEven = solution.contrast <= EVEN_CONTRAST && !problem.active;
-  const field = isEven ? averaged.field : fitField(mesh, averaged, (FIT_SLACK * solution.eta) ** 2);
+  // On an even problem, fitting the field would cost a solve and narrow nothing.
+  const field = solution.isEven ? averaged.field : fitField(mesh, averaged, (FIT_SLACK * solution.eta) ** 2);
   let scale = Math.max(largestOf(field), largestOf(solution.field));
   let density = largestOf(mesh.lattice.embed(problem.source, mesh.active));
   for (const { name, axis, vertices, toCell, open } of mesh.walls) {

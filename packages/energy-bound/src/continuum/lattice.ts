@@ -9,11 +9,14 @@ export class Lattice {
   readonly vertexShape: number[];
   readonly strides: number[];
   readonly size: number;
+  /** Where each row of cells along the last axis starts. */
+  private readonly rows: Int32Array;
 
   constructor(readonly shape: readonly number[]) {
     this.vertexShape = shape.map((n) => n + 1);
     this.strides = shape.map((_, axis) => cellCount(this.vertexShape.slice(axis + 1)));
     this.size = cellCount(this.vertexShape);
+    this.rows = this.indices(shape.slice(0, -1));
   }
 
   /** A value for each cell, times that cell's factor. Where the factor is 0, the value is ignored. */
@@ -21,10 +24,10 @@ export class Lattice {
     if (typeof value === "number") return scaled(factors, value);
     const embedded = new Float64Array(this.size);
     const length = this.shape.at(-1) ?? 1;
-    let cell = 0;
-    for (const start of this.indices(this.shape.slice(0, -1))) {
-      for (let i = start; i < start + length; i++, cell++) {
-        if (factors[i] !== 0) embedded[i] = factors[i] * value.data[cell];
+    const { data } = value;
+    for (let row = 0, cell = 0; row < this.rows.length; row++) {
+      for (let i = this.rows[row], end = i + length; i < end; i++, cell++) {
+        if (factors[i] !== 0) embedded[i] = factors[i] * data[cell];
       }
     }
     return embedded;
@@ -57,7 +60,7 @@ export class Lattice {
     return values;
   }
 
-  private indices(counts: number[]): Int32Array {
+  private indices(counts: readonly number[]): Int32Array {
     let indices = Int32Array.of(0);
     for (const [axis, count] of counts.entries()) {
       const starts = indices;

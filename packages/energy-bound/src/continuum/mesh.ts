@@ -26,6 +26,8 @@ export interface Mesh {
   volumes: Float64Array;
   /** The sum of k over the axes. */
   weights: Float64Array;
+  /** For each vertex, the sum of the weights of the cells around it. */
+  totals: Float64Array;
   /** Per axis, k * area / width: the conductance between a cell's two opposite faces. */
   conductances: Float64Array[];
   walls: Wall[];
@@ -71,7 +73,8 @@ export function meshOf(problem: GridProblem): Mesh {
   const walls = wallsOf(problem, lattice, active);
   for (const { films } of walls) for (const film of films ?? []) stiffness += film;
   const sumError = (lattice.size + 64) * Number.EPSILON;
-  return { lattice, active, volumes, weights, conductances, walls, volume, stiffness, slowest, sumError };
+  const totals = lattice.gather(weights.slice());
+  return { lattice, active, volumes, weights, totals, conductances, walls, volume, stiffness, slowest, sumError };
 }
 
 function wallsOf({ shape, widths, sides }: GridProblem, lattice: Lattice, active: Float64Array): Wall[] {
@@ -98,12 +101,14 @@ export function withSides(mesh: Mesh, sides: GridProblem["sides"]): Mesh {
 export function forEachHeldVertex(mesh: Mesh, visit: (vertex: number, value: number, wall: Wall) => void): void {
   for (const wall of mesh.walls) {
     if (!("value" in wall.side)) continue;
-    const values = wall.lattice.embed(wall.side.value, wall.open);
+    const { value } = wall.side;
+    const values = typeof value === "number" ? undefined : wall.lattice.embed(value, wall.open);
     const corners = [0];
     for (const stride of wall.lattice.strides) corners.push(...corners.map((corner) => corner + stride));
-    for (let face = 0; face < values.length; face++) {
+    for (let face = 0; face < wall.open.length; face++) {
       if (wall.open[face] === 0) continue;
-      for (const corner of corners) visit(wall.vertices[face + corner], values[face], wall);
+      for (const corner of corners)
+        visit(wall.vertices[face + corner], values ? values[face] : (value as number), wall);
     }
   }
 }

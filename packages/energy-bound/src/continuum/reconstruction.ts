@@ -21,19 +21,21 @@ export function reconstruct(mesh: Mesh, solution: Field): FieldAndFlow {
   const { lattice, weights } = mesh;
   const values = lattice.embed(solution, mesh.active);
   const sums = lattice.gather(lattice.embed(solution, weights));
+  const halves = new Float64Array(lattice.size);
+  const rises = new Float64Array(lattice.size);
   const flows = mesh.conductances.map((conductances, axis) => {
     const stride = lattice.strides[axis];
     const flow = new Float64Array(lattice.size);
-    for (let i = stride; i < flow.length; i++) {
-      // A conductance of 0 gives an infinite resistance, and no flow.
-      flow[i] = (values[i - stride] - values[i]) / (0.5 / conductances[i - stride] + 0.5 / conductances[i]);
-    }
+    // The resistance of half a cell. Outside the active cells it is infinite, and lets nothing flow.
+    for (let i = 0; i < halves.length; i++) halves[i] = 0.5 / conductances[i];
+    for (let i = stride; i < flow.length; i++)
+      flow[i] = (values[i - stride] - values[i]) / (halves[i - stride] + halves[i]);
     for (const wall of mesh.walls) if (wall.axis === axis) setWallFlows(flow, wall, values, conductances);
 
-    const rises = new Float64Array(lattice.size);
+    rises.fill(0);
     for (let i = 0; i < rises.length; i++) {
       if (conductances[i] === 0) continue;
-      const perFlow = (0.5 * weights[i]) / conductances[i];
+      const perFlow = weights[i] * halves[i];
       rises[i] += perFlow * flow[i];
       rises[i + stride] -= perFlow * flow[i + stride];
     }
@@ -61,7 +63,7 @@ function setWallFlows(flow: Float64Array, wall: Wall, values: Float64Array, cond
 
 /** In place, divides weighted sums by their weights, and imposes the fixed wall values. */
 function toVertices(mesh: Mesh, sums: Float64Array): Float64Array {
-  const totals = mesh.lattice.gather(mesh.weights.slice());
+  const { totals } = mesh;
   for (let i = 0; i < sums.length; i++) sums[i] = totals[i] > 0 ? sums[i] / totals[i] : 0;
   forEachHeldVertex(mesh, (vertex, value) => {
     sums[vertex] = value;
