@@ -1,6 +1,8 @@
 // Codecs in place of zarrita's own. Its Zstandard and Blosc copy their input byte by byte, which takes twice as long
-// as decoding it, and its crc32c drops the checksum unseen.
-import { product } from "../field.js";
+// as decoding it. Its gzip and zlib start a stream for each chunk, and its crc32c drops the checksum unseen.
+import { unzipSync } from "node:zlib";
+import { bytesOf, product } from "../field.js";
+import { LIMITS } from "../limits.js";
 import { bloscFormat, decodeBlosc } from "./blosc.js";
 import { chunksAhead, decompressOnThread, zstd } from "./zstd.js";
 
@@ -20,7 +22,13 @@ const CASTAGNOLI = new Int32Array(256).map((_, byte) => {
   return crc;
 });
 
+const unzip: MakeCodec = ({ most }) => ({
+  decode: (bytes) => bytesOf(unzipSync(bytes, { maxOutputLength: most, chunkSize: most })),
+});
+
 const CODECS: Record<string, MakeCodec> = {
+  gzip: unzip,
+  zlib: unzip,
   zstd({ most, shape }) {
     if (chunksAhead(shape) > 0) return { decode: (bytes) => decompressOnThread(bytes, most) };
     const decompress = zstd();
@@ -64,9 +72,10 @@ export function registerCodecs({ registry }: Zarrita): void {
       const original = async (): Promise<unknown> =>
         (await registry.get(name)?.())?.fromConfig(configuration, meta as never);
       // No value is wider than 8 bytes, and an inner codec adds little.
+      const most = Math.min(8 * product(meta.shape), LIMITS.chunkBytes) + 1024;
       return {
         kind: "bytes_to_bytes",
-        ...make({ most: 8 * product(meta.shape) + 1024, shape: meta.shape }, original as () => Promise<Codec>),
+        ...make({ most, shape: meta.shape }, original as () => Promise<Codec>),
       };
     };
     // Version 2 gives its compressor the prefix.
