@@ -27,6 +27,16 @@ test("a result has an array for each number, and the same card as validate()", a
   expect((await result.card({ exhibits: true })).exhibits[0].index).toBe(2);
 });
 
+test("the flows are found only for the card, and are those of validate()", async () => {
+  const walls = { source: 1, boundary: { "x-": { value: 1 }, others: { value: 0 } } };
+  const problem = { k: stack(k, scaled(2, k)), ...walls, prediction: exact, outputs: { left: { flow: "x-" } } };
+  const result = await check(problem);
+  expect(Object.keys(result.columns()).filter((name) => /^(flows|outputs)/.test(name))).toEqual(["outputs.left"]);
+  const card = await result.card();
+  expect(Object.keys(card.queries[1].flows)).toEqual(["x-", "x+", "y-", "y+"]);
+  expect(undated(card)).toEqual(undated(await validate(problem)));
+});
+
 test("the card on files is that of the files as they were judged", async () => {
   const w = workspace();
   w.write("u.npy", scaled(1.3));

@@ -14,13 +14,21 @@ const isOfFrames = ({ quantity }: Rule) => OVER_FRAMES.includes(quantity) || out
 /** The largest value over the frames, or the smallest. In a rollout that is cut short, the rest could be anything. */
 function extreme(frames: Frame[], quantity: string, cutShort: boolean): Bracket {
   const smallest = outputOf(quantity)?.aspect === "smallest";
-  const of = (values: Float64Array) => values.reduce((a, b) => (smallest ? Math.min(a, b) : Math.max(a, b)));
-  const { lower, upper } = bracketColumns(frames, quantity);
+  const sign = smallest ? -1 : 1;
   const read = bracketReader(frames, quantity);
+  let lower = -Infinity;
+  let upper = -Infinity;
+  let predicted = -Infinity;
+  for (let row = 0; row < frames.length; row++) {
+    const bracket = read(row);
+    lower = Math.max(lower, sign * (bracket?.lower ?? -Infinity));
+    upper = Math.max(upper, sign * (bracket?.upper ?? Infinity));
+    predicted = Math.max(predicted, sign * (bracket?.predicted ?? Number.NaN));
+  }
   return toBracket({
-    lower: cutShort && smallest ? null : of(lower),
-    upper: cutShort && !smallest ? null : of(upper),
-    predicted: of(lower.map((_, row) => read(row)?.predicted ?? Number.NaN)),
+    lower: cutShort && smallest ? null : sign * lower,
+    upper: cutShort && !smallest ? null : sign * upper,
+    predicted: sign * predicted,
   });
 }
 

@@ -1,5 +1,5 @@
 // Linear outputs: for any z, c'u_h = c'w + z's + (c - A z)'(u_h - w), and the last term is at most eta eta_z.
-import type { Vector } from "@rb/kernels";
+import type { Spread, Vector } from "@rb/kernels";
 import {
   around,
   type Bracket,
@@ -18,6 +18,7 @@ const TOLERANCES = [2e-3, 2e-5, 2e-8, 2e-12];
 
 const WEIGHTS: Slot<Vector> = {};
 const ADJOINT: Slot<Vector> = {};
+const ONE: Slot<Spread> = {};
 
 interface Adjoint {
   z: Float64Array;
@@ -36,7 +37,13 @@ function solveAdjoint(equation: Equation, output: Output, tolerance: number, max
   const { memory, network, sumError: gamma } = equation;
   const c = memory.clear(memory.shared(WEIGHTS));
   output.addWeights(c);
-  const weight = memory.view(c).reduce((sum, entry) => sum + Math.abs(entry), 0) * (1 + gamma);
+  const weight =
+    memory.workspace.exact.dot(
+      memory.keep(ONE, () => memory.workspace.uniform(1)),
+      c,
+      memory.count,
+    ).mass *
+    (1 + gamma);
   if (weight === 0) return { z: new Float64Array(memory.count), eta: 0, size: 0, offset: 0, weight, maxSteps };
   const rightSide = equation.suppliedBy(c);
   const proposer = equation.refine("zero", "adjoint", rightSide);
@@ -58,8 +65,11 @@ function solveAdjoint(equation: Equation, output: Output, tolerance: number, max
 }
 
 function adjointOf(equation: Equation, output: Output, level: number, maxSteps: number): Adjoint {
-  const levels = adjoints.get(output) ?? [];
-  adjoints.set(output, levels);
+  let levels = adjoints.get(output);
+  if (!levels) {
+    levels = [];
+    adjoints.set(output, levels);
+  }
   if (levels[level]?.maxSteps !== maxSteps) levels[level] = solveAdjoint(equation, output, TOLERANCES[level], maxSteps);
   return levels[level];
 }
@@ -78,7 +88,7 @@ export function encloseByAdjoint(
   for (let level = 0; ; level++) {
     const adjoint = adjointOf(equation, output, level, maxSteps);
     const z = memory.shared(ADJOINT);
-    memory.view(z).set(adjoint.z);
+    memory.workspace.f64.set(adjoint.z, z / 8);
     const shift = memory.workspace.exact.dot(z, residual, memory.count);
     const product = adjoint.weight && eta * (adjoint.eta + equation.asymmetry * adjoint.size);
     // The rounding of the two sums, of s as it meets z, and of c as it meets u_h - w; and the means that no flow sees.

@@ -47,13 +47,17 @@ export class WantedOutputs {
   }
 
   enclose(certificate: Certificate, maxSteps: number): Record<string, OutputBracket> {
-    const entries = this.#wanted.map(({ name, output, predicted, isMet }) => {
-      if (output.isZero?.()) return [name, { lower: 0, upper: 0, predicted: 0 }];
+    const brackets: Record<string, OutputBracket> = {};
+    for (const { name, output, predicted, isMet } of this.#wanted) {
+      if (output.isZero?.()) {
+        brackets[name] = { lower: 0, upper: 0, predicted: 0 };
+        continue;
+      }
       const { lower, upper } = this.#hasAdjoints
         ? encloseByAdjoint(this.equation, certificate as FlowCertificate, output, maxSteps, isMet)
         : encloseByRadius(this.equation, certificate.field, certificate.radius, output);
-      return [name, { lower, upper, predicted }];
-    });
-    return Object.fromEntries(entries);
+      brackets[name] = { lower, upper, predicted };
+    }
+    return brackets;
   }
 }

@@ -1,5 +1,5 @@
 // The numbers that users sign off, each a function of the field: a flow, a value at a point, a mean or a weighted sum.
-import type { Vector } from "@rb/kernels";
+import type { Address, Vector } from "@rb/kernels";
 import { cellOf, type Field, isField, requireShape } from "../input/field.js";
 import { InputError } from "../input/input-error.js";
 import { requireKeys } from "../input/keys.js";
@@ -67,17 +67,21 @@ export function addTerm(sum: Sum, term: number): void {
 }
 
 /** The sum of weights times the values of some active nodes. */
-export function weightedSum(nodes: Nodes, at: ArrayLike<number>, weights: ArrayLike<number>): Output {
+export function weightedSum(nodes: Nodes, places: ArrayLike<number>, factors: ArrayLike<number>): Output {
+  const [at, weights] = [new Int32Array(places), new Float64Array(factors)];
   return {
     addWeights(c) {
       const entries = nodes.memory.view(c);
       for (let i = 0; i < at.length; i++) if (nodes.roleOf(at[i]) === FREE) entries[at[i]] += weights[i];
     },
     at(w) {
+      const { f64 } = nodes.memory.workspace;
+      const first = w >>> 3;
+      const allAreFree = !nodes.roles;
       let value = 0;
       let mass = 0;
       for (let i = 0; i < at.length; i++) {
-        const term = weights[i] * nodes.valueIn(w, at[i]);
+        const term = weights[i] * (allAreFree ? f64[first + at[i]] : nodes.valueIn(w, at[i]));
         value += term;
         mass += Math.abs(term);
       }
@@ -98,17 +102,23 @@ export function linkFlow(
   own?: (sum: Sum) => void,
 ): Output {
   const { workspace } = memory;
-  const links = runs.flatMap(({ run, accepts }) =>
-    Array.from({ length: run.count }, (_, index) => linkAt(run, index)).filter((_, index) => accepts?.(index) ?? true),
-  );
+  const links: Address[] = [];
+  for (const { run, accepts } of runs) {
+    for (let index = 0; index < run.count; index++) if (!accepts || accepts(index)) links.push(linkAt(run, index));
+  }
   const at = (w: Vector): Sum => {
     const { f64 } = workspace;
-    const sum = { value: 0, mass: 0 };
+    let value = 0;
+    let mass = 0;
     for (const link of links) {
-      const jump = f64[w / 8 + nodeOfLink(workspace, link)] - f64[link / 8 + LINK.value];
-      addTerm(sum, f64[link / 8 + LINK.conductance] * jump);
-      addTerm(sum, -f64[link / 8 + LINK.inflow]);
+      const entry = link >>> 3;
+      const jump = f64[(w >>> 3) + nodeOfLink(workspace, link)] - f64[entry + LINK.value];
+      const flow = f64[entry + LINK.conductance] * jump;
+      const inflow = f64[entry + LINK.inflow];
+      value = value + flow - inflow;
+      mass = mass + Math.abs(flow) + Math.abs(inflow);
     }
+    const sum = { value, mass };
     own?.(sum);
     return sum;
   };
@@ -132,16 +142,16 @@ function support(nodes: Nodes, label: string, field: Field): number[] {
 }
 
 export function weightsOutput(nodes: Nodes, label: string, weights: Field): Output {
-  const at = Int32Array.from(support(nodes, label, weights));
+  const at = support(nodes, label, weights);
   return weightedSum(
     nodes,
     at,
-    Float64Array.from(at, (node) => weights.data[node]),
+    at.map((node) => weights.data[node]),
   );
 }
 
 export function meanOutput(nodes: Nodes, label: string, mask: Field): Output {
-  const at = Int32Array.from(support(nodes, label, mask));
+  const at = support(nodes, label, mask);
   if (at.length === 0)
     throw new InputError(`${label}: the mask is 0 in every active cell; set 1 where to average`, label);
   const { volumes } = nodes;
@@ -149,7 +159,7 @@ export function meanOutput(nodes: Nodes, label: string, mask: Field): Output {
   return weightedSum(
     nodes,
     at,
-    Float64Array.from(at, (node) => volumes[node] / total),
+    at.map((node) => volumes[node] / total),
   );
 }
 

@@ -52,8 +52,8 @@ export function cardFrames({ frames, surveys }: Predicted): FrameInput[] {
     l2,
     relativeL2,
     max,
-    mean: { ...mean, predicted: surveys[n].mean },
-    peak: { ...peak, predicted: surveys[n].peak },
+    mean: { lower: mean.lower, upper: mean.upper, predicted: surveys[n].mean },
+    peak: { lower: peak.lower, upper: peak.upper, predicted: surveys[n].peak },
     outputs,
   }));
 }

@@ -25,7 +25,8 @@ import { compareWithLabel } from "./labels.js";
 const STORAGE_ERROR = 2 ** -23;
 
 export function bounder({ task, plan, domain, plugins }: Setting): (query: Query) => Outcome {
-  const { demands, tolerance, maxSteps, flows, pointwise } = task;
+  const { demands, tolerance, maxSteps, pointwise } = task;
+  const flows = task.flows && task.part !== "essentials";
   const goal = goalOf(plan, demands.measure, demands.limits);
   const { limits } = goal;
   const correction = task.corrected || task.errorMap;
@@ -47,7 +48,7 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
     }
 
     const classical = (task.part !== "essentials" || calibration) && classicalOf(problem, prediction);
-    if (task.part === "asides")
+    if (task.part === "asides" && !flows)
       return { query: { index, classical, ...physicsOf(problem, prediction, survey) }, offset };
     // The score is the classical relative bound where there is one.
     const calibrated = calibration?.bound(
@@ -56,6 +57,9 @@ export function bounder({ task, plan, domain, plugins }: Setting): (query: Query
     options.outputs = query.outputs;
     options.limits = calibrated ? calibration?.deciding(calibrated.residual, limits) : limits;
     const enclosure = encloseError(problem, prediction, options);
+    if (task.part === "asides") {
+      return { query: { index, classical, flows: enclosure.flows, ...physicsOf(problem, prediction, survey) }, offset };
+    }
     const flat =
       demands.unnamedLimit && flatWouldPass(limits["relative-l2"], problem, plan.shape, survey, enclosure.l2);
 

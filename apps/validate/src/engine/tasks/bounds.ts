@@ -14,7 +14,7 @@ export interface BoundsTask {
   part: "all" | "essentials" | "asides";
   tolerance: number;
   maxSteps?: number;
-  /** Bracket the flows through sides, links and fixed nodes. */
+  /** Bracket the flows through sides, links and fixed nodes. They are asides, and may each take a solve. */
   flows: boolean;
   /** Some wall, ambient, link or fixed value is other than 0. */
   mayHaveOffset: boolean;

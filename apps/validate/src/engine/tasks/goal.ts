@@ -5,9 +5,10 @@ import type { Plan } from "../queries/queries.js";
 /** What the libraries must decide of a card's measure and limits. */
 export function goalOf({ template: { outputs } }: Plan, measure: string, limits: Record<string, number>) {
   const ofField = Object.entries(limits).filter(([name]) => [...MEASURES, "peak"].includes(name));
+  const ofOutputs = outputLimitsOf(limits, Object.keys(outputs ?? {}));
   return {
     measure: measure as Measure,
     limits: Object.fromEntries(ofField),
-    outputLimits: outputs && outputLimitsOf(limits, Object.keys(outputs)),
+    outputLimits: Object.keys(ofOutputs).length > 0 ? ofOutputs : undefined,
   };
 }
