@@ -77,6 +77,7 @@ export class March {
     this.#lease = leaseEquation(problem);
     try {
       this.course = Course.on(this.equation);
+      this.course.expectDuration(time.steps.reduce((sum, step) => sum + step));
       this.#solves = new Solves(this.equation);
       this.#stepper = this.#newStepper();
       ({ logGrowths: this.logGrowths, loss: this.#loss } = this.#chooseNorm());
@@ -96,7 +97,7 @@ export class March {
 
   /** The weighted size that the plan goes on from. */
   get carried(): number {
-    return this.#loss === 1 ? this.course.size.weighted : this.#loss * this.course.total;
+    return this.#loss === 1 ? this.course.size.weighted : this.#loss * this.course.detoured;
   }
 
   /** About the weighted size of a field's change from the initial one. */
@@ -126,20 +127,23 @@ export class March {
     this.#lease.release();
   }
 
-  /** All norms are carried, but the work is planned for the total's only where that costs less than growth would. */
+  /** All norms are carried, but the work is planned for the detour's only where that costs less than growth would. */
   #chooseNorm(): { logGrowths: number[]; loss: number } {
-    const { growth, norms } = this.course;
+    const { growth } = this.course;
     const { steps, substeps = 1 } = this.#time;
     const at = (step: number, rate: number) => this.#stepper.logGrowth(step, rate);
     const sumOf = (logGrowths: number[]) => logGrowths.reduce((sum, step) => sum + Math.max(step, 0), 0);
     const direct = Array.from(steps, (step) =>
       at(step, at(step, growth.weighted) < Infinity ? growth.weighted : growth.largest),
     );
-    const byTotal = Array.from(steps, (step) => at(step, growth.total));
-    const loss = norms.worstRatio;
-    if (loss > 1 && sumOf(byTotal) + Math.log(loss) < sumOf(direct)) return { logGrowths: byTotal, loss };
+    const detoured = Array.from(steps, (step) => at(step, growth.detour.rate));
+    const { loss } = growth.detour;
+    if (loss > 1 && sumOf(detoured) + Math.log(loss) < sumOf(direct)) return { logGrowths: detoured, loss };
     if (sumOf(direct) < Infinity) return { logGrowths: direct, loss: 1 };
-    const [h, rate] = [steps[direct.indexOf(Infinity)] / substeps, Math.min(...Object.values(growth))];
+    const [h, rate] = [
+      steps[direct.indexOf(Infinity)] / substeps,
+      Math.min(growth.weighted, growth.largest, growth.detour.rate),
+    ];
     throw new InputError(
       `an implicit Euler step of ${h} cannot be proven to have one solution, since errors may grow at a rate of ` +
         `${rate.toPrecision(3)}. Steps must be shorter than ${(1 / rate).toPrecision(3)}: give more substeps, ` +

@@ -13,10 +13,10 @@ export function rounded(x: Q) {
   return shift > 0n ? new Q((x.n << shift) / x.d, 1n << shift) : new Q(x.n / x.d);
 }
 
-const power = (x: Q, p: number) => Array.from({ length: p }).reduce((product) => product.mul(x), ONE);
+export const power = (x: Q, p: number) => Array.from({ length: p }).reduce((product) => product.mul(x), ONE);
 
 /** A radiating wall's temperature, what it takes from its cell, and the slope of that. */
-function radiate({ area, resistance, h, glow, ambient }, u: Q) {
+export function radiate({ area, resistance, h, glow, ambient }, u: Q) {
   let t = u;
   for (let steps = 0; steps < 2000; steps++) {
     const cube = power(t.abs(), 3);

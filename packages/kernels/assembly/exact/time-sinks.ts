@@ -1,8 +1,57 @@
 // How far a sink g bends away from a polynomial over a step. An interval here is a vector of centres and one of radii.
-import { Vector } from "../address";
+import { Address, Vector } from "../address";
+import { abs, add, get, larger, mul, put, smaller, splat, sub, VECTOR } from "../lanes";
 
 /** 64 roundings: more than any one result below meets. */
 const SLACK: f64 = 7.2e-15;
+
+/** A hull's table has the addresses of six vectors, and then rows of six weights. */
+const ROWS: usize = 32;
+const ROW: usize = 48;
+
+/** @inline */
+function weighted(row: usize, x: v128, y: v128): v128 {
+  return add(mul(v128.load64_splat(row), x), mul(v128.load64_splat(row, 8), y));
+}
+
+/**
+ * Encloses the sums of the vectors by each of a table's rows, of which there is at least one. No weight is over `largest`
+ * in size, and each may be off by `doubt` of that. `margin` is added on both sides. A NaN or an overflow leaves
+ * ends that are not finite.
+ */
+export function hull(
+  table: Address,
+  rows: usize,
+  largest: f64,
+  doubt: f64,
+  margin: f64,
+  count: usize,
+  low: Vector,
+  high: Vector,
+): void {
+  const end = table + ROWS + rows * ROW;
+  for (let i: usize = 0; i < count * 8; i += VECTOR) {
+    const a = get(load<usize>(table) + i);
+    const b = get(load<usize>(table, 4) + i);
+    const c = get(load<usize>(table, 8) + i);
+    const d = get(load<usize>(table, 12) + i);
+    const e = get(load<usize>(table, 16) + i);
+    const f = get(load<usize>(table, 20) + i);
+    let least = splat(Infinity);
+    let most = splat(-Infinity);
+    let row = table + ROWS;
+    do {
+      const sum = add(add(weighted(row, a, b), weighted(row + 16, c, d)), weighted(row + 32, e, f));
+      least = smaller(least, sum);
+      most = larger(most, sum);
+      row += ROW;
+    } while (row < end);
+    const size = add(add(add(abs(a), abs(b)), add(abs(c), abs(d))), add(abs(e), abs(f)));
+    const error = add(mul(mul(size, splat(largest)), splat(doubt)), splat(margin * (1 + SLACK) + 1e-300));
+    put(low + i, sub(least, error));
+    put(high + i, add(most, error));
+  }
+}
 
 /** @inline */
 function addInterval(centres: usize, radii: usize, least: f64, most: f64): void {

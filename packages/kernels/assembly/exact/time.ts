@@ -1,7 +1,7 @@
 // Linear combinations of vectors, and their sizes, for the steps of a rollout.
 import { Address, Vector } from "../address";
 import { report } from "../host";
-import { abs, add, get, larger, mul, put, splat, sub, total, VECTOR } from "../lanes";
+import { abs, add, get, larger, mul, put, splat, total, VECTOR } from "../lanes";
 
 /** A table has an f64 coefficient and a vector's address in each entry. */
 const ENTRY: usize = 16;
@@ -86,21 +86,4 @@ export function combineTerms(table: Address, terms: usize, count: usize, out: Ve
 /** For that sum x, the sum of weights x^2, which is NaN if any x is, and the largest weights |x|. @reports square largest */
 export function measureTerms(table: Address, terms: usize, count: usize, weights: Vector): void {
   sweep(true, table, terms, count, weights);
-}
-
-/** Widens [low, high] to hold that sum, give or take `doubt` times the size of each of its vectors. NaN is kept. */
-export function widenHull(table: Address, terms: usize, doubt: f64, count: usize, low: Vector, high: Vector): void {
-  const end = table + terms * ENTRY;
-  for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    let sum = splat(0);
-    let size = splat(0);
-    for (let entry = table; entry < end; entry += ENTRY) {
-      const x = get(vectorAt(entry) + i);
-      sum = add(sum, mul(coefficientAt(entry), x));
-      size = add(size, abs(x));
-    }
-    const error = add(mul(splat(doubt), size), splat(1e-300));
-    put(low + i, f64x2.min(sub(sum, error), get(low + i)));
-    put(high + i, f64x2.max(add(sum, error), get(high + i)));
-  }
 }

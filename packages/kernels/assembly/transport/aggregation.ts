@@ -1,7 +1,6 @@
 // The stages of any graph. Its nodes join as the symmetric multigrid would join them for the matrix's symmetric part,
 // and each coarse matrix is the sum of the fine one over those aggregates (Notay 2010). It needs double precision.
 import { listedEdgeAt } from "../edge";
-import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
 import { buildUnderGraph } from "../multigrid/graph-levels";
 import { at, Level, newLevel, raise, set } from "../multigrid/level";
@@ -52,7 +51,7 @@ function symmetricLevels(graph: Stage, list: usize): Level {
     edge.from = arc.from;
     edge.to = arc.to;
   }
-  const top = graphOfList(graph.level.nodes, list, count, graph.level.ground, 1, reserve(count * 4));
+  const top = graphOfList(graph.level.nodes, list, count, graph.level.ground, 1);
   for (let node: usize = 0; node < top.bytes; node += SIZE) if (at(top.ground, node) < 0) set(top.ground, node, 0);
   buildUnderGraph(top);
   copy(top, graph.level.ground, top.ground);

@@ -18,10 +18,7 @@ export class Combination {
 
   /** Leaves out a term whose coefficient is 0, unless the sum would be empty. */
   add(coefficient: number, vector: Vector): this {
-    return coefficient === 0 && this.#terms > 0 ? this : this.addEvenZero(coefficient, vector);
-  }
-
-  addEvenZero(coefficient: number, vector: Vector): this {
+    if (coefficient === 0 && this.#terms > 0) return this;
     const { f64, u32 } = this.#memory.workspace;
     const entry = this.#table + ENTRY_BYTES * this.#terms++;
     f64[entry / 8] = coefficient;
@@ -39,12 +36,6 @@ export class Combination {
   measure(weights: Vector): { square: number; largest: number } {
     const { workspace, count } = this.#memory;
     return workspace.exact.measureTerms(this.#table, this.#take(), count, weights);
-  }
-
-  /** Widens [low, high] to hold the sum, if each coefficient may be off by `doubt`. */
-  widen(doubt: number, low: Vector, high: Vector): void {
-    const { workspace, count } = this.#memory;
-    workspace.exact.widenHull(this.#table, this.#take(), doubt, count, low, high);
   }
 
   #take(): number {

@@ -3,6 +3,7 @@
 import type { Vector } from "@rb/kernels";
 import { type Equation, InputError, type Proposer, type Slot, TERM_ERROR, type Value } from "@rb/network";
 import type { Radius } from "../../certificate/certificate.js";
+import { isSymmetric, ratesByBarrier } from "./barrier-growth.js";
 import { Expansion } from "./expansion.js";
 import { FlowDefect } from "./flow-defect.js";
 import { Force } from "./force.js";
@@ -15,6 +16,7 @@ import { Sinks } from "./sinks.js";
 
 /** 32 roundings. A term meets 11 as it is summed, 4 in its weight, and 4 in h and its product with that. */
 const COMBINATION_ERROR = 2 * TERM_ERROR;
+const UP = 1 + COMBINATION_ERROR;
 
 const COURSE: Slot<Course> = {};
 
@@ -24,30 +26,34 @@ export interface Cost {
   rounding: number;
 }
 
+/** A size after a step, from that before it, the norm that measures the defect, and a rate of growth. */
+type Carry = (size: number, norm: keyof Sizes, rate: number) => number;
+
 export class Course {
   readonly norms: Norms;
-  readonly isLinear: boolean;
   /** Set where an implicit Euler step can be priced by a flow. */
   readonly flows: FlowDefect | undefined;
   /** mu, in each norm. */
-  readonly growth: Rates;
+  growth: Rates;
   /** The first is the candidate for the next step, and the second is where w stands. Older ones follow. */
   readonly knots: Knot[];
   /** How many of them, after the candidate, have been measured under these loads. */
   history = 0;
   /** Bounds the solution less w. */
   size: Sizes = noSize();
-  /** Bounds its total, the sum of C |d|, over the root of the sum of C. So scaled, a weighted size bounds it. */
-  total = 0;
+  /** Bounds it in the norm of the growth's detour. */
+  detoured = 0;
   /** The expansion that w is following, while it holds. */
   expansion: Expansion | undefined;
+  readonly #plainGrowth: Rates;
+  #closerGrowth: Rates | undefined;
   readonly #scratch: Vector;
   readonly #force: Force;
   readonly #defect: PolynomialDefect;
   readonly #sinks: Sinks | undefined;
   readonly #path = new Path();
   readonly #taus = new Float64Array(MAX_ORDER + 2);
-  #offered: (Sizes & { total: number }) | undefined;
+  #offered: (Sizes & { detoured: number }) | undefined;
 
   /** Its vectors stay with the operator, for its next rollout. */
   static on(equation: Equation): Course {
@@ -58,14 +64,14 @@ export class Course {
     const { memory } = equation;
     this.norms = new Norms(equation);
     if (equation.zeroMean) throw new InputError("a problem in time needs no gauge; leave it out", "gauge");
-    this.growth = growthRates(equation, this.norms);
+    this.#plainGrowth = growthRates(equation, this.norms);
+    this.growth = this.#plainGrowth;
     this.knots = Array.from({ length: MAX_ORDER + 2 }, () => new Knot(memory));
     this.#scratch = memory.vector();
     this.flows = FlowDefect.on(equation, this.norms, this.growth.weighted);
     this.#force = new Force(equation, this.norms);
     this.#defect = new PolynomialDefect(memory, this.norms);
-    this.isLinear = equation.addedTerms.every((term) => term.isLinear);
-    this.#sinks = this.isLinear ? undefined : new Sinks(equation, this.norms, this.knots);
+    this.#sinks = equation.isLinear ? undefined : new Sinks(equation, this.norms, this.knots);
   }
 
   get field(): Vector {
@@ -78,7 +84,16 @@ export class Course {
 
   /** Whether A is symmetric and positive semidefinite, with no sinks, as an expansion needs. */
   get canExpand(): boolean {
-    return this.equation.asymmetry === 0 && this.growth.weighted <= 0;
+    return this.equation.isLinear && isSymmetric(this.equation) && this.growth.weighted <= 0;
+  }
+
+  /** Bounds growth more closely, if there could be much of it in this time. Call it before `start`. */
+  expectDuration(duration: number): void {
+    const plain = this.#plainGrowth;
+    this.growth = plain;
+    if (duration * Math.min(plain.weighted, plain.detour.rate) < 1 || plain.largest === Infinity) return;
+    this.#closerGrowth ??= ratesByBarrier(this.equation, this.norms, plain);
+    this.growth = this.#closerGrowth;
   }
 
   start(initial: Value): void {
@@ -86,7 +101,7 @@ export class Course {
     const { least } = memory.workspace.exact.range(nodes.fill("initial", initial, this.field), memory.count);
     if (Number.isNaN(least)) nodes.requireFinite("initial", initial);
     this.size = noSize();
-    this.total = 0;
+    this.detoured = 0;
     this.history = 1;
     this.expansion = undefined;
     this.#force.reset();
@@ -131,7 +146,7 @@ export class Course {
 
   /** Offers the candidate as an implicit Euler step, whose defect is -F(w_0) - C (w_0 - w_1) / h. A proposer adds a flow. */
   offerEulerStep(h: number, proposer?: Pick<Proposer, "balance">): Cost {
-    const { norms, size, growth } = this;
+    const { norms } = this;
     const [candidate] = this.knots;
     const rounding = addSizes({ ...candidate.storedDoubt }, h, candidate.forceDoubt);
     norms.sum.add(h, candidate.force).add(-1, candidate.stored);
@@ -139,13 +154,11 @@ export class Course {
     const byFlow = proposer && this.flows?.measure(candidate, h, proposer);
     if (byFlow !== undefined && byFlow < defect.weighted) defect.weighted = byFlow;
     addSizes(defect, 1, rounding);
-    const up = 1 + COMBINATION_ERROR;
     candidate.step = h;
-    this.#offered = {
-      weighted: afterEulerStep(size.weighted, up * defect.weighted, growth.weighted, h),
-      largest: afterEulerStep(size.largest, up * defect.largest, growth.largest, h),
-      total: afterEulerStep(this.total, up * defect.weighted, growth.total, h),
-    };
+    const after: Carry = (size, norm, rate) => afterEulerStep(size, UP * defect[norm], rate, h);
+    // Only the end of the path counts here.
+    this.#path.fit(1, this.tausFor(h));
+    this.#offer(after, after(this.size.largest, "largest", this.growth.largest));
     return { defect: defect.weighted, rounding: rounding.weighted };
   }
 
@@ -154,7 +167,7 @@ export class Course {
    */
   offerPath(h: number, order: number): Cost {
     if (!(order >= 1 && order <= Math.min(this.history, MAX_ORDER))) throw new RangeError(`no path has order ${order}`);
-    const { size, growth, knots } = this;
+    const { knots } = this;
     const path = this.#path;
     path.fit(order, this.tausFor(h));
     const { mean, most } = this.#defect.measure(path, knots, h);
@@ -171,22 +184,18 @@ export class Course {
       addSizes(most, h / 8, bend.sizes);
       addSizes(rounding, h / 12, bend.rounding);
     }
-    const up = 1 + COMBINATION_ERROR;
     knots[0].step = h;
-    this.#offered = {
-      weighted: afterTime(size.weighted, up * mean.weighted, up * most.weighted, growth.weighted, h),
-      largest: afterTime(size.largest, up * mean.largest, up * most.largest, growth.largest, h),
-      total: afterTime(this.total, up * mean.weighted, up * most.weighted, growth.total, h),
-    };
+    const after: Carry = (size, norm, rate) => afterTime(size, UP * mean[norm], UP * most[norm], rate, h);
+    this.#offer(after, after(this.size.largest, "largest", Math.max(this.growth.largest, 0)));
     return { defect: mean.weighted, rounding: rounding.weighted };
   }
 
   /** Takes the step that was last offered. */
   accept(): void {
     if (!this.#offered) throw new RangeError("no step has been offered");
-    const { weighted, largest, total } = this.#offered;
-    this.size = this.norms.sharpened({ weighted: lesser(weighted, total * this.norms.worstRatio), largest });
-    this.total = lesser(total, this.size.weighted);
+    const { weighted, largest, detoured } = this.#offered;
+    this.size = this.norms.sharpened({ weighted: lesser(weighted, detoured * this.growth.detour.loss), largest });
+    this.detoured = lesser(detoured, this.size.weighted);
     this.#offered = undefined;
     this.expansion = undefined;
     this.knots.unshift(this.knots.pop() as Knot);
@@ -207,8 +216,21 @@ export class Course {
   leap(h: number): void {
     if (!this.expansion) throw new RangeError("there is no expansion to follow");
     this.size = this.norms.sharpened({ weighted: this.expansion.advance(h, this.field), largest: Infinity });
-    this.total = this.size.weighted;
+    this.detoured = this.size.weighted;
     this.history = 0;
+  }
+
+  /** No error is over `margin` in size during the step. Within that, the sinks' slopes count against growth. */
+  #offer(after: Carry, margin: number): void {
+    const { size, growth } = this;
+    const damping = growth.weighted > 0 ? (this.#sinks?.damping(this.#path, this.knots, margin) ?? 0) : 0;
+    const less = (rate: number): number =>
+      damping > 0 ? rate - damping + Number.EPSILON * Math.abs(rate - damping) : rate;
+    this.#offered = {
+      weighted: after(size.weighted, "weighted", less(growth.weighted)),
+      largest: after(size.largest, "largest", less(growth.largest)),
+      detoured: after(this.detoured, "weighted", less(growth.detour.rate)),
+    };
   }
 
   #measureForce(knot: Knot, negligible = 0): void {

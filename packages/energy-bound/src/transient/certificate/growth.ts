@@ -1,11 +1,19 @@
 // How fast two solutions can part: d/dt ||d|| <= mu ||d|| + ||s||, with mu the logarithmic norm (Dahlquist 1958).
-// Sinks only draw solutions together, so they are left out.
+// Sinks only draw solutions together, so they are left out here.
 import { type Equation, InputError, UNLOADED } from "@rb/network";
 import type { Norms, Sizes } from "./norms.js";
 
+/**
+ * A third norm, in which errors may grow more slowly. It is scaled so that the weighted size of an error or a defect bounds
+ * it, and `loss` times it bounds the weighted size.
+ */
+export interface Detour {
+  rate: number;
+  loss: number;
+}
+
 export interface Rates extends Sizes {
-  /** In the norm of the total, the sum of C |d|. A velocity only moves that about, however it converges. */
-  total: number;
+  detour: Detour;
 }
 
 /** A lower bound on ||x||_N^2 / ||x||_C^2. */
@@ -20,7 +28,7 @@ function decayOf({ network, sumError }: Equation, norms: Norms): number {
  * sums. The same holds of A - N. In the norm of the largest entry only the rows count, and in that of the total only
  * the columns.
  */
-function growthBySums(equation: Equation, norms: Norms): Rates & { beyondNetwork: number } {
+function growthBySums(equation: Equation, norms: Norms): Sizes & { total: number; beyondNetwork: number } {
   const { memory, nodes, network } = equation;
   const { gamma, capacity } = norms;
   const ground = network.ground();
@@ -52,12 +60,16 @@ function growthBySums(equation: Equation, norms: Norms): Rates & { beyondNetwork
   return found;
 }
 
-/** mu in each norm. It is negative where decay is proven, and infinite where the norm cannot be used. */
+/**
+ * mu in each norm. It is negative where decay is proven, and infinite where the norm cannot be used. The detour is the
+ * total, the sum of C |d|. A velocity only moves that about, however it converges.
+ */
 export function growthRates(equation: Equation, norms: Norms): Rates {
-  if (equation.nodes.freeVolume === 0) return { weighted: 0, largest: 0, total: 0 };
+  const loss = norms.worstRatio;
+  if (equation.nodes.freeVolume === 0) return { weighted: 0, largest: 0, detour: { rate: 0, loss } };
   const above = (rate: number): number => rate + norms.gamma * Math.abs(rate);
   const decay = decayOf(equation, norms);
-  if (equation.isNetwork) return { weighted: -decay, largest: 0, total: 0 };
+  if (equation.isNetwork) return { weighted: -decay, largest: 0, detour: { rate: 0, loss } };
   let weighted = equation.reactionRate ?? Infinity;
   let [largest, total] = [Infinity, Infinity];
   if ((decay > 0 || weighted === Infinity) && equation.coercivity > 0) {
@@ -69,7 +81,7 @@ export function growthRates(equation: Equation, norms: Norms): Rates {
     ({ largest, total } = bySums);
   }
   if (!(weighted < Infinity)) throw new InputError("no bound on the growth of errors can be proven for this problem");
-  return { weighted: above(weighted), largest: above(largest), total: above(total) };
+  return { weighted: above(weighted), largest: above(largest), detour: { rate: above(total), loss } };
 }
 
 /** The size after an implicit Euler step of length h, whose defect times h is `defect`. */

@@ -4,14 +4,18 @@
 //     n'' = P'' - g''(w) w'^2 - g'(w) w''
 //
 // is enclosed by interval arithmetic. A polynomial lies in the hull of its Bernstein coefficients.
-import type { Vector } from "@rb/kernels";
+import type { Address, Vector } from "@rb/kernels";
 import { type Equation, type Intervals, TERM_ERROR, type Term, UNDERFLOW } from "@rb/network";
 import type { Knot } from "./knot.js";
 import { addSizes, type Norms, noSize, type Sizes } from "./norms.js";
-import type { Path } from "./path.js";
+import { MAX_ORDER, type Path } from "./path.js";
 
 /** 32 roundings, of which a coefficient's term meets 2 in its weight, 3 in the differences, and 8 in the sum. */
 const HULL_ERROR = 2 * TERM_ERROR;
+
+/** The layout of a hull's table in assembly/exact/time-sinks.ts, in bytes. */
+const WIDTH = MAX_ORDER + 1;
+const TABLE = { rows: 32, bytes: 32 + 8 * WIDTH * WIDTH };
 
 /** -g(w) at a knot, and a bound on its error. */
 interface Drawn {
@@ -19,9 +23,15 @@ interface Drawn {
   doubt: Sizes;
 }
 
+function fieldsOf({ order }: Path, knots: readonly Knot[]): Vector[] {
+  return knots.slice(0, order + 1).map(({ field }) => field);
+}
+
 export class Sinks {
   readonly #terms: Term[];
   readonly #drawn = new Map<Knot, Drawn>();
+  readonly #table: Address;
+  readonly #zeros: Vector;
   readonly #low: Vector;
   readonly #high: Vector;
   readonly #slope: Intervals;
@@ -37,7 +47,8 @@ export class Sinks {
     const intervals = (): Intervals => ({ centre: memory.vector(), radius: memory.vector() });
     this.#terms = equation.addedTerms.filter(({ isLinear }) => !isLinear);
     for (const knot of knots) this.#drawn.set(knot, { values: memory.vector(), doubt: noSize() });
-    [this.#low, this.#high] = [memory.vector(), memory.vector()];
+    this.#table = memory.workspace.reserve(TABLE.bytes);
+    [this.#zeros, this.#low, this.#high] = [memory.zeros(), memory.vector(), memory.vector()];
     [this.#slope, this.#curvature, this.#bend] = [intervals(), intervals(), intervals()];
   }
 
@@ -56,15 +67,12 @@ export class Sinks {
     const { exact } = memory.workspace;
     const { count } = memory;
     const [low, high, slope, curvature, bend] = [this.#low, this.#high, this.#slope, this.#curvature, this.#bend];
-    const fields = knots.slice(0, path.order + 1).map(({ field }) => field);
+    const fields = fieldsOf(path, knots);
     const drawn = fields.map((_, j) => this.#drawn.get(knots[j]) as Drawn);
-    for (const { centre, radius } of [slope, curvature, bend]) memory.copy(memory.clear(centre), radius);
+    memory.copy(memory.clear(bend.centre), bend.radius);
 
     this.#hull(path, 0, 1, fields);
-    for (const term of this.#terms) {
-      if (!term.addDerivatives) throw new TypeError("a sink must bound its derivatives, to be followed in time");
-      term.addDerivatives(low, high, slope, curvature);
-    }
+    this.#encloseDerivatives();
     this.#hull(path, 1, 1, fields);
     exact.subtractProduct(count, curvature.centre, curvature.radius, low, high, 1, bend.centre, bend.radius);
     this.#hull(path, 2, 1, fields);
@@ -78,16 +86,56 @@ export class Sinks {
     return { sizes: addSizes(this.norms.sizeOf(nodes.keepFree(bend.radius)), 1, rounding), rounding };
   }
 
-  /** Encloses `sign` times a derivative in tau of the polynomial that joins these vectors. */
-  #hull(path: Path, derivative: number, sign: number, vectors: Vector[]): void {
+  /**
+   * A rate at which the sinks draw every error back along the path, if none is over `margin` in size. Where w reaches 0
+   * they have hardly any slope, and none is sought.
+   */
+  damping(path: Path, knots: readonly Knot[], margin: number): number {
+    const { workspace, count } = this.equation.memory;
+    const { exact } = workspace;
+    const { least, most } = exact.range(knots[0].field, count);
+    if (!(least > margin || most < -margin)) return 0;
+    this.#hull(path, 0, 1, fieldsOf(path, knots), margin);
+    this.#encloseDerivatives();
+    const { sum, inverse } = this.norms;
+    const slope = sum.add(1, this.#slope.centre).add(-1, this.#slope.radius).into(this.#low);
+    exact.multiply(slope, slope, inverse, count);
+    const rate = exact.range(slope, count).least;
+    return rate > 0 ? rate * (1 - this.norms.gamma) : 0;
+  }
+
+  /** Of g, from `low` to `high`. */
+  #encloseDerivatives(): void {
     const { memory } = this.equation;
-    const { sum } = this.norms;
-    const rows = path.order + 1 - derivative;
-    memory.view(this.#low).fill(rows > 0 ? Infinity : 0);
-    memory.view(this.#high).fill(rows > 0 ? -Infinity : 0);
-    for (let i = 0; i < rows; i++) {
-      for (const [j, vector] of vectors.entries()) sum.addEvenZero(sign * path.ofKnotIn(derivative, i, j), vector);
-      sum.widen(HULL_ERROR * path.largestWeight(derivative), this.#low, this.#high);
+    for (const { centre, radius } of [this.#slope, this.#curvature]) memory.copy(memory.clear(centre), radius);
+    for (const term of this.#terms) {
+      if (!term.addDerivatives) throw new TypeError("a sink must bound its derivatives, to be followed in time");
+      term.addDerivatives(this.#low, this.#high, this.#slope, this.#curvature);
     }
+  }
+
+  /** Encloses `sign` times a derivative in tau of the polynomial that joins these vectors. */
+  #hull(path: Path, derivative: number, sign: number, vectors: Vector[], margin = 0): void {
+    const { workspace, count } = this.equation.memory;
+    const { f64, u32 } = workspace;
+    const table = this.#table;
+    const rows = path.order + 1 - derivative;
+    f64.fill(0, table / 8, (table + TABLE.bytes) / 8);
+    u32.fill(this.#zeros, table / 4, table / 4 + WIDTH).set(vectors, table / 4);
+    for (let i = 0; i < rows; i++) {
+      const row = (table + TABLE.rows) / 8 + i * WIDTH;
+      for (let j = 0; j < vectors.length; j++) f64[row + j] = sign * path.ofKnotIn(derivative, i, j);
+    }
+    // A straight path has no second derivative, which a row of zeros says.
+    workspace.exact.hull(
+      table,
+      Math.max(rows, 1),
+      path.largestWeight(derivative),
+      HULL_ERROR,
+      margin,
+      count,
+      this.#low,
+      this.#high,
+    );
   }
 }

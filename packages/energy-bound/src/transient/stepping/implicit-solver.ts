@@ -78,7 +78,7 @@ export class ImplicitSolver {
     if (maxCycles <= 0) return this.#measure(h, goal);
     const { isNetwork, network } = course.equation;
     const solver = this.solves.prepare(this.#rate, isNetwork && network.edges.faces ? SAME_RATE : NEAR_RATE);
-    if (course.isLinear && goal > CLEAR_OF_NOISE * noise) this.#combineDefects(h, guess);
+    if (course.equation.isLinear && goal > CLEAR_OF_NOISE * noise) this.#combineDefects(h, guess);
     else this.#refresh(field);
     const task = { start: field, startResidual: residual, field, residual, refresh: this.#refresh };
     return this.solves.run(solver, task, h, goal, maxCycles, () => this.#measure(h, goal));

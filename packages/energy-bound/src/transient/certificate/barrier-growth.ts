@@ -1,0 +1,75 @@
+// A closer bound on growth, for an A with no positive entry off its diagonal. If some y > 0 has A y >= -mu C y in every
+// node, then max |d_i| / y_i grows at a rate of at most mu, and so does ||d||_C where A is symmetric (Collatz and Wielandt).
+// The sums of the rows give that for y = 1. Inverse iteration proposes a better y.
+import type { Vector } from "@rb/kernels";
+import { type Equation, solveLinear, UNDERFLOW, UNLOADED } from "@rb/network";
+import type { Detour, Rates } from "./growth.js";
+import type { Norms } from "./norms.js";
+
+const MAX_ROUNDS = 30;
+/** A round must take this share off the rate, for there to be another. */
+const PROGRESS = 0.02;
+/** The shift lies this far above the proven rate, so that the shifted matrix is sure to have an inverse. */
+const MARGIN = 1.01;
+/** Added to y before each solve, as a share of its largest value. The range of y is what the detour loses. */
+const FLOOR = 0.01;
+const SOLVE = { steps: 25, share: 1e-8 };
+
+/** What y proves, whatever it holds. */
+export function detourBy(equation: Equation, norms: Norms, y: Vector): Detour {
+  const { memory, nodes } = equation;
+  const { gamma } = norms;
+  const release = memory.mark();
+  const [minusAy, rounding] = [memory.vector(), memory.vector()];
+  equation.residualByNode(nodes.keepFree(y), minusAy, rounding, UNLOADED);
+  const [values, inverse, gains, errors] = [y, norms.inverse, minusAy, rounding].map((vector) => memory.view(vector));
+  let [rate, least] = [-Infinity, Infinity];
+  for (let i = 0; i < values.length; i++) {
+    if (inverse[i] === 0) continue;
+    rate = Math.max(rate, ((gains[i] + errors[i]) / values[i]) * inverse[i]);
+    least = Math.min(least, values[i] / Math.sqrt(inverse[i]));
+  }
+  release();
+  const loss = (norms.ofField(y) / least) * (1 + gamma);
+  const isProven = least > 1e-200 && rate < Infinity && loss < Infinity;
+  return isProven ? { rate: rate + gamma * Math.abs(rate) + UNDERFLOW, loss } : { rate: Infinity, loss: 1 };
+}
+
+/** y becomes about (A + shift C)^-1 C (y + a floor), with a largest value of 1. */
+function iterate(equation: Equation, { sum, capacity }: Norms, y: Vector, shift: number): void {
+  const { memory, nodes } = equation;
+  const release = memory.mark();
+  const right = memory.vector();
+  capacity.multiply(y, right);
+  nodes.keepFree(sum.add(1, right).add(FLOOR, capacity.lumped).into(right));
+  const proposer = solveLinear(equation, sum.add(shift, capacity.lumped).into(memory.vector()), right);
+  do proposer.step();
+  while (proposer.steps < SOLVE.steps && !proposer.exhausted && proposer.remaining > SOLVE.share * proposer.gained);
+  sum.add(1 / memory.workspace.exact.range(proposer.field, memory.count).most, proposer.field).into(y);
+  release();
+}
+
+/** Improves on the plain rates where it can. They must have one for the largest entry. */
+export function ratesByBarrier(equation: Equation, norms: Norms, plain: Rates): Rates {
+  const { memory, nodes } = equation;
+  const release = memory.mark();
+  const y = nodes.fill("", 1, memory.vector());
+  let best = detourBy(equation, norms, y);
+  for (let rounds = 0; rounds < MAX_ROUNDS && best.rate > 0 && best.rate < Infinity; rounds++) {
+    iterate(equation, norms, y, MARGIN * best.rate);
+    const next = detourBy(equation, norms, y);
+    if (!(next.rate < (1 - PROGRESS) * best.rate)) break;
+    best = next;
+  }
+  release();
+  return {
+    weighted: isSymmetric(equation) ? Math.min(plain.weighted, best.rate) : plain.weighted,
+    largest: plain.largest,
+    detour: best.rate < plain.detour.rate ? best : plain.detour,
+  };
+}
+
+/** Whether A is, whatever sinks there are besides. */
+export function isSymmetric(equation: Equation): boolean {
+  return equation.asymmetry === 0 || (equation.isMMatrix && !equation.addedTerms.some(({ transport }) => transport));
+}
