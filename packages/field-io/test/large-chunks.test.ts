@@ -1,6 +1,6 @@
 // Chunks of Zstandard that are large enough to be decoded ahead, on other threads.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import zstd from "@foxglove/wasm-zstd";
 import { expect, test } from "vitest";
@@ -52,6 +52,19 @@ test("a damaged chunk is reported when it is read, and not when it is only decod
   const source = await openRef(store);
   expect((await source.read(0, 40)).at(-1)).toBe(valueAt(39, 127, 99));
   await expect(source.read(40, 41)).rejects.toThrow("chunk (1, 0, 1), is truncated or corrupt");
+  source.close();
+});
+
+test("chunks that were never written read as the fill value, each time", async () => {
+  const store = await saveStore("sparse");
+  for (const chunk of ["1.0.0", "1.0.1", "1.1.0", "1.1.1"]) rmSync(join(store, chunk));
+  const source = await openRef(store);
+  const data = await source.read(39, 81);
+  expect([data[0], data.subarray(12_800, -12_800).some(Boolean), data.at(-1)]).toEqual([
+    valueAt(39, 0, 0),
+    false,
+    valueAt(80, 127, 99),
+  ]);
   source.close();
 });
 

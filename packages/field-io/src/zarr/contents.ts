@@ -21,7 +21,7 @@ import { registerCodecs } from "./codecs.js";
 import { type Document, metadataOf } from "./metadata.js";
 import { readingAhead } from "./read-ahead.js";
 import { readDocument, storeOf } from "./store.js";
-import { chunksAhead } from "./zstd.js";
+import { chunksAhead, discard } from "./zstd.js";
 
 async function guarded<T>(label: string, action: () => Promise<T>): Promise<T> {
   try {
@@ -72,10 +72,10 @@ async function openZarrArray(folder: string, stored: Document, label: string): P
     const bytes = bytesOf(data as ArrayBufferView);
     if (bytes.length !== product(chunk) * dtype.size) throw corrupt(name, `it holds ${bytes.length} bytes`);
     const steps = stride.map((step) => step * dtype.size);
-    if (steps.every((step, axis) => step === inOrder[axis])) return use(bytes, chunk);
-    const ordered = new Uint8Array(bytes.length);
-    copyBox(chunk, dtype.size, bytes, steps, ordered, inOrder);
+    const ordered = steps.every((step, axis) => step === inOrder[axis]) ? bytes : new Uint8Array(bytes.length);
+    if (ordered !== bytes) copyBox(chunk, dtype.size, bytes, steps, ordered, inOrder);
     use(ordered, chunk);
+    if (ahead > 0) discard(bytes);
   };
   const axes = denseAxes(shape).map((axis, i) => ({
     ...axis,

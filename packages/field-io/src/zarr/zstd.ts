@@ -1,7 +1,7 @@
 // Zstandard in WebAssembly has half the speed of the native library, so large chunks are shared among threads.
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { isMainThread, Worker } from "node:worker_threads";
+import { isMainThread, MessageChannel, type MessagePort, Worker } from "node:worker_threads";
 import { product } from "../field.js";
 
 export async function zstd(): Promise<(bytes: Uint8Array, most: number) => Uint8Array> {
@@ -22,14 +22,26 @@ export function chunksAhead(shape: readonly number[]): number {
   return THREADS > 1 && values > FEWEST_VALUES ? Math.min(3 * THREADS, Math.floor(MOST_VALUES / values)) : 0;
 }
 
+let nowhere: MessagePort | undefined;
+
+/** Frees a chunk's memory at once, by sending it to a closed port. Left to the collector, 120 MB of them pile up. */
+export function discard({ buffer }: Uint8Array): void {
+  nowhere ??= new MessageChannel().port1;
+  nowhere.close();
+  nowhere.postMessage(null, [buffer as ArrayBuffer]);
+}
+
 /** As text, since a bundler would lose a file. */
 const SCRIPT = `
 const { parentPort, workerData } = require("node:worker_threads");
 const zstd = require(workerData);
+const { port1: nowhere } = new MessageChannel();
+nowhere.close();
 zstd.isLoaded.then(() =>
   parentPort.on("message", ([bytes, most]) => {
     try {
       const decoded = zstd.decompress(bytes, most);
+      if (bytes.length >= Buffer.poolSize) nowhere.postMessage(null, [bytes.buffer]);
       parentPort.postMessage(decoded, decoded.length < Buffer.poolSize ? [] : [decoded.buffer]);
     } catch (error) {
       parentPort.postMessage(error);
