@@ -1,7 +1,7 @@
 // No bracket may miss the exact value, by any margin. RB_EXACT_PROBLEMS sets the number of problems.
-import { encloseError } from "@rb/energy-bound";
-import { equationOf } from "@rb/network";
+import { equationOf, NO_FLOW } from "@rb/network";
 import { expect, test } from "vitest";
+import { encloseError, encloseOn } from "../../energy-bound/src/steady/enclose.js";
 import { generator, PREDICTIONS } from "../../energy-bound/test/exact/cases.js";
 import { largest, Q, sum, ZERO } from "../../energy-bound/test/exact/rational.js";
 import { createMeshProblem, type MeshProblem } from "../src/index.js";
@@ -121,6 +121,13 @@ const holds = ({ lower, upper }, value, power = (x) => x) =>
   (lower === -Infinity || power(Q.of(lower)).atMost(value)) && (upper === Infinity || value.atMost(power(Q.of(upper))));
 const holdsRoot = (bracket, squared) => holds(bracket, squared, (x) => x.mul(x));
 
+/** As the lattice's proposer is, which meshes as small as these never get. */
+function withNoFlow(equation) {
+  const proposer = equation.refine("prediction");
+  proposer.balance = () => NO_FLOW;
+  return proposer;
+}
+
 test("every bracket holds the exact value, wherever the refinement stops", { timeout }, () => {
   const misses = [];
   const noisy = {};
@@ -132,12 +139,14 @@ test("every bracket holds the exact value, wherever the refinement stops", { tim
       const u = fieldOf(solution.length, (i) =>
         exact.used.includes(i) ? predict(solution[i].toNumber(), random) : NaN,
       );
-      const found = encloseError(problem, u, {
+      const options = {
         measure: random.pick(["relative-l2", "max", hasEnergy ? "energy" : "l2"]),
         tolerance: random.pick([0.1, 1e-6, 0, Infinity]),
         maxSteps: random.pick([0, 1, 2, 200, 200, 200]),
         outputs,
-      });
+      };
+      const equation = equationOf(problem);
+      const found = encloseOn(equation, u, options, random.chance(0.25) ? () => withNoFlow(equation) : undefined);
       const { squaredEnergy, squaredL2, max } = exact.errors(u);
       const verdicts = {
         energy: !hasEnergy || holdsRoot(found.energy, squaredEnergy),

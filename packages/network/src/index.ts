@@ -26,7 +26,7 @@ export * from "./memory.js";
 export { Multigrids } from "./multigrid/multigrid.js";
 export * from "./multigrid/of-network.js";
 export * from "./multigrid/refinement.js";
-export type * from "./network/edges.js";
+export * from "./network/edges.js";
 export { Graph } from "./network/graph.js";
 export * from "./network/lattice.js";
 export * from "./network/links.js";

@@ -31,7 +31,9 @@ function orUnbounded(bound: number): number {
 export function etaOf({ nodes, sumError: gamma }: Equation, weight: Weight, rounding: number, reach: Reach): number {
   // ||x||_{N^-1} <= price ||x||_2, by either constant.
   const price = Math.min(reach.span / Math.sqrt(nodes.smallestVolume), reach.largest * Math.sqrt(nodes.count));
-  const unbalanced = (weight.left + weight.leftRounding) * price * (1 + 2 * gamma) + rounding;
+  const left = (weight.left + weight.leftRounding) * price;
+  const least = weight.leftByVolume === undefined ? left : Math.min(left, weight.leftByVolume * reach.span);
+  const unbalanced = least * (1 + 2 * gamma) + rounding;
   return orUnbounded((weight.cost + unbalanced) * (1 + gamma));
 }
 

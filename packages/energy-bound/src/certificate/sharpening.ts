@@ -15,7 +15,7 @@ const STEPS_BEFORE_PATHS = {
 const GRADED = 1e-4;
 
 /** A smaller span gives a smaller eta, which gives a smaller span. */
-const ROUNDS = 3;
+const MAX_ROUNDS = 30;
 
 /** A rough reach may add this share to eta, by what it charges for a flow's imbalance. */
 const MAX_IMBALANCE = 0.25;
@@ -49,12 +49,7 @@ export class Sharpening {
   /** Spends a little on the constants, after a step that was not enough. True if it did. */
   afterStep(steps: number): boolean {
     const equation = this.#equation;
-    const isFirst = !this.#hasLooked;
-    if (isFirst) {
-      this.#hasLooked = true;
-      if (this.#rightSide === equation.rightSide) this.#source = leastSourceOf(equation);
-      if (!this.#source) this.#weakGround = WeakGround.of(equation, this.reach);
-    }
+    const isFirst = this.#look();
     const { smallestVolume, count, freeVolume } = equation.nodes;
     const isGraded = smallestVolume * count < GRADED * freeVolume;
     const { withSource, without } = STEPS_BEFORE_PATHS[this.#isRough || isGraded ? "rough" : "fair"];
@@ -69,18 +64,33 @@ export class Sharpening {
 
   /** The field's eta and radius, and a lower reach if they prove one. `etaBy` gives eta from any reach that holds. */
   settle(field: Vector, etaBy: (reach: Reach) => number): { eta: number; radius: Radius } {
+    if (this.#isRough) this.#look();
+    // No span is under this, however small eta becomes.
+    let least = 0;
     if (this.#source) {
       const { workspace, count } = this.#equation.memory;
       const peak = workspace.exact.range(field, count).most;
-      for (let round = 0; round < ROUNDS; round++) {
+      for (let round = 0, before = Infinity; round < MAX_ROUNDS && this.reach.span < 0.99 * before; round++) {
+        before = this.reach.span;
         this.reach = reachUnder(this.#equation, this.#source, this.reach, peak, etaBy(this.reach));
       }
+      if (this.#isRough) least = reachUnder(this.#equation, this.#source, this.reach, peak, 0).span;
     }
-    if (this.#isRough && etaBy(this.reach) > (1 + MAX_IMBALANCE) * etaBy({ ...this.reach, span: 0 }))
+    if (this.#isRough && etaBy(this.reach) > (1 + MAX_IMBALANCE) * etaBy({ ...this.reach, span: least }))
       this.followPaths();
     const eta = etaBy(this.reach);
     const radius = radiusBy(this.reach, eta, this.#equation.sumError);
     return { eta, radius: smaller(radius, this.#weakGround?.radius(field, this.#rightSide, eta)) };
+  }
+
+  /** Finds out, once, whether the loads or a weak ground offer better constants. False if already done. */
+  #look(): boolean {
+    if (this.#hasLooked) return false;
+    this.#hasLooked = true;
+    const equation = this.#equation;
+    if (this.#rightSide === equation.rightSide) this.#source = leastSourceOf(equation);
+    if (!this.#source) this.#weakGround = WeakGround.of(equation, this.reach);
+    return true;
   }
 
   /** Prices each node by its own distance from ground, which matters where a few are far. False if already done. */

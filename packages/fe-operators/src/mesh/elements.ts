@@ -56,10 +56,13 @@ export class Elements implements Simplices {
   readonly list: Run;
   /** The row sums of the mass matrix; 0 at a node that is in no element. */
   readonly volumes: Vector;
+  /** The same with k for a density, and the largest k over the least. Only a solver reads these. */
+  readonly conductivity: Vector;
+  readonly contrast: number;
   /** No size is further from exact, in proportion. */
   readonly sizeError: number;
   readonly valence: number;
-  readonly #points: Address;
+  readonly points: Address;
   readonly #firstEdge: Address;
   readonly #places: Address;
 
@@ -75,15 +78,16 @@ export class Elements implements Simplices {
     const withRepeats = count * edgesIn(corners);
     this.count = count;
     this.corners = corners;
-    this.#points = workspace.copy(mesh.points);
-    const { cells, places, order } = placeCells(workspace, mesh, this.#points);
+    this.points = workspace.copy(mesh.points);
+    const { cells, places, order } = placeCells(workspace, mesh, this.points);
     this.nodes = cells;
     this.#places = places;
     this.sizes = workspace.reserve(8 * count);
     this.edges = workspace.reserve(4 * withRepeats);
     this.#firstEdge = workspace.reserve(4 * nodeCount);
     this.volumes = memory.zeros();
-    const { sizes, edges, volumes } = this;
+    this.conductivity = memory.zeros();
+    const { sizes, edges, volumes, conductivity } = this;
     // The edges are not counted yet. Pages that they do not reach cost nothing.
     const address = workspace.reserve(MESH_EDGE.bytes * (withRepeats + 1));
     const scratch = workspace.reserve(8 * nodeCount + 4 * withRepeats);
@@ -102,17 +106,22 @@ export class Elements implements Simplices {
     this.valence = valence;
     const end = offsetBy(address, MESH_EDGE.bytes * (listed + 1));
     workspace.top = end;
+    const spread = this.spread(k);
     const found = exact.assembleStiffness(
-      this.#points,
+      this.points,
+      nodeCount,
       cells,
       count,
       corners,
-      this.spread(k),
+      spread,
       valence,
       edges,
       sizes,
       volumes,
+      conductivity,
     );
+    const { least, most } = typeof k === "number" ? { least: k, most: k } : exact.range(spread as Vector, count);
+    this.contrast = most / least;
     workspace.top = end;
     if (found.flat >= 0) throw flatElement(mesh, this.#elementAt(found.flat));
     this.sizeError = found.sizeError;
@@ -150,7 +159,7 @@ export class Elements implements Simplices {
     const count = facets.length / corners;
     const nodes = copyIntegers(workspace, facets);
     const [sizes, edges] = [workspace.reserve(8 * count), workspace.reserve(4 * count * edgesIn(corners))];
-    const stray = workspace.exact.measureFacets(this.#points, nodes, count, corners, this.#firstEdge, edges, sizes);
+    const stray = workspace.exact.measureFacets(this.points, nodes, count, corners, this.#firstEdge, edges, sizes);
     if (stray >= 0) {
       const place = this.mesh.placeOf(facets.subarray(stray * corners, (stray + 1) * corners));
       const remedy = "mesh the group with the body (in Gmsh, embed it, and put the whole body in physical groups)";

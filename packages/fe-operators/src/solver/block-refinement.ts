@@ -1,8 +1,9 @@
 // Flexible conjugate gradients in double precision. The preconditioner solves a block of nodes exactly, before and after
 // a cycle on the network. Outside the slivers, the network is close to the matrix.
-import type { Address, Spread, Vector } from "@rb/kernels";
+import type { Spread, Vector } from "@rb/kernels";
 import type { Flow, Multigrids, Network, Proposer, Slot, Task } from "@rb/network";
 import type { Listed } from "../equation/matrix.js";
+import { balancedFlow } from "./balanced-flow.js";
 import type { BlockSolve } from "./block.js";
 
 const VECTORS: Slot<Vector>[] = [{}, {}, {}, {}];
@@ -71,9 +72,7 @@ export class BlockRefinement implements Proposer {
   }
 
   balance(s: Vector): Flow {
-    const { kernels, address, size } = this.system.flows.get("sturdy");
-    kernels.setResidual(address, s, 0);
-    return { scale: kernels.balanceResidual(address), drops: (kernels.drops(address) >>> 0) as Address, size };
+    return balancedFlow(this.system.flows.get("sturdy"), s);
   }
 
   restart(): void {

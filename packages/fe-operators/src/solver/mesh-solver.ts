@@ -1,5 +1,6 @@
-// Corrections come from a multigrid on the matrix's own weights. A sliver defeats that: it ties its nodes by a stiff
-// constraint that no single node can relax. So slivers' nodes are solved together, and as a last resort all nodes are.
+// Corrections come from a multigrid on the matrix's own weights: by way of a lattice if the mesh is even, or else of
+// aggregates. A sliver defeats both: it ties its nodes by a stiff constraint that no single node can relax. So slivers'
+// nodes are solved together, and as a last resort all nodes are.
 import type { Spread } from "@rb/kernels";
 import {
   type Flow,
@@ -15,6 +16,7 @@ import { diagonalOf, freeNodes, MOST_FACTORED } from "../equation/rows.js";
 import { factorBlock } from "./block.js";
 import { BlockRefinement } from "./block-refinement.js";
 import { Escalation, type Stage } from "./escalation.js";
+import { latticeSolver } from "./lattice-solver.js";
 
 /** A flow whose cost grows by more than this on the network would take more steps than a second multigrid costs. */
 const DEAREST_FLOW = 8;
@@ -77,8 +79,11 @@ export function meshSolver(
     const slot: Slot<Solver | null> = {};
     return () => memory.keep(slot, () => make() ?? null) ?? undefined;
   };
+  const lattice = once(() =>
+    density || operator.deficit ? undefined : latticeSolver(operator, network, matrix, flows),
+  );
   // A negative reaction draws on a ground that the network lacks, so its flow cannot be carried over.
   const plain = once(() => plainSolver(network, matrix, flows, !operator.deficit));
   const [slivers, whole] = [false, true].map((isWhole) => once(() => blockSolver(isWhole)));
-  return { propose: (task) => new Escalation(memory, matrix.edges.largest, [plain, slivers, whole], task) };
+  return { propose: (task) => new Escalation(memory, matrix.edges.largest, [lattice, plain, slivers, whole], task) };
 }

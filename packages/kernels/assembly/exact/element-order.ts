@@ -1,8 +1,14 @@
-// Meshers list nodes and elements in no useful order. Taken box by box, each finds its neighbours in the cache.
+// Boxes over a mesh. Meshers list nodes and elements in no useful order, but taken box by box, each finds its neighbours in
+// the cache. Boxes also make the lattice that a multigrid may use.
 import { Address, Vector } from "../address";
+import { report } from "../host";
+import { larger, smaller, splat } from "../lanes";
 import { accumulate, entry, take } from "../mesh-edge";
+import { SITE_BYTES, Site, siteAt } from "../site";
 
 const BOXES: usize = 4096;
+/** Added to a whole number, 2^52 leaves it in the low bits. That is faster than a conversion. */
+const WHOLE: f64 = 4503599627370496;
 
 /** Gives each node the number of its box, as a u16. */
 function placeNodes(points: usize, nodes: usize, axes: usize, boxes: usize): void {
@@ -62,6 +68,46 @@ export function sortByBox(
     store<usize>(places + i * 4, place);
     store<u64>(to, load<u64>(from));
     store<u64>(to + corners * 4 - 8, load<u64>(from + corners * 4 - 8));
+  }
+}
+
+/** The range of one coordinate, over the nodes that have a volume. @reports least most */
+export function extentAlong(points: Address, axes: usize, axis: usize, volumes: Vector, nodes: usize): void {
+  let least = splat(Infinity);
+  let most = splat(-Infinity);
+  for (let node: usize = 0; node < nodes; node++) {
+    if (load<f64>(volumes + node * 8) === 0) continue;
+    const x = v128.load64_splat(points + (node * axes + axis) * 8);
+    least = smaller(least, x);
+    most = larger(most, x);
+  }
+  report(0, f64x2.extract_lane(least, 0));
+  report(1, f64x2.extract_lane(most, 0));
+}
+
+/**
+ * Adds one axis to each node's site, which must start as zeros. The lattice has `size` points along it, `stride` apart in
+ * their numbering, and the first is at `least`. A node outside it goes to its edge.
+ */
+export function locateAlong(
+  points: Address,
+  axes: usize,
+  axis: usize,
+  nodes: usize,
+  least: f64,
+  spacing: f64,
+  size: f64,
+  stride: usize,
+  sites: Address,
+): void {
+  const scale = 1 / spacing;
+  for (let node: usize = 0; node < nodes; node++) {
+    const place = splat((load<f64>(points + (node * axes + axis) * 8) - least) * scale);
+    const inside = f64x2.extract_lane(smaller(splat(size - 1.000001), larger(splat(0), place)), 0);
+    const box = Math.floor(inside);
+    const site = sites + node * SITE_BYTES;
+    siteAt(site).corner += <usize>reinterpret<u64>(box + WHOLE) * stride * 16;
+    store<f32>(site + axis * 4, <f32>(inside - box), offsetof<Site>("x"));
   }
 }
 

@@ -1,7 +1,7 @@
 // The part of a mesh's residual that runs along its edges. Here u holds the held nodes' values too.
 import { Address, Spread, Vector } from "../address";
 import { report } from "../host";
-import { abs, add, div, mul, splat, sub, total } from "../lanes";
+import { abs, add, div, get, mul, splat, sub, total, VECTOR } from "../lanes";
 import { addAt, loadPair, MESH_EDGE_BYTES, MeshEdge, meshEdgeAt } from "../mesh-edge";
 import { spreadMask, spreadStart } from "../spread";
 
@@ -45,6 +45,20 @@ export function throughMeshEdges(edges: Address, count: usize, u: Vector, reach:
   report(0, total(energy));
   report(1, total(errorCost));
   report(2, total(exposure));
+}
+
+/** The sums of s^2 and of s^2 / volume. @reports plain byVolume */
+export function residualSquares(s: Vector, volume: Spread, count: usize): void {
+  let plain = splat(0);
+  let byVolume = splat(0);
+  for (let i: usize = 0; i < count * 8; i += VECTOR) {
+    const value = get(s + i);
+    const density = div(value, get(spreadStart(volume) + (i & spreadMask(volume))));
+    plain = add(plain, mul(value, value));
+    byVolume = add(byVolume, v128.and(mul(value, density), f64x2.ne(value, splat(0))));
+  }
+  report(0, total(plain));
+  report(1, total(byVolume));
 }
 
 /** Adds to both ends of each edge the error of its flow, and `share` of the flow's size. */

@@ -6,7 +6,7 @@ import { measureTetrahedra } from "../elements/tetrahedra";
 import { measureTriangles } from "../elements/triangles";
 import { report, reserve } from "../host";
 import { abs, add, div, larger, mul, smaller, splat, sub } from "../lanes";
-import { addAt, EPSILON, entry, MeshEdge, SHRINK } from "../mesh-edge";
+import { EPSILON, entry, MeshEdge, SHRINK } from "../mesh-edge";
 import { spreadAt } from "../spread";
 
 /** @inline */
@@ -64,14 +64,19 @@ function addEdge(first: usize, second: usize, pair: Pair, index: usize, conducta
   if (second !== first) addLane(true, entry(second, index), pair.edge(index), conductance);
 }
 
-/** Stores an element's size, and shares it among its corners. @inline */
-function addSize(solid: bool, cell: usize, size: f64, address: usize, volumes: usize): void {
-  const share = size * (solid ? 1.0 / 4 : 1.0 / 3);
-  store<f64>(address, size);
-  addAt(volumes + entry(cell, 0) * 8, share);
-  addAt(volumes + entry(cell, 1) * 8, share);
-  addAt(volumes + entry(cell, 2) * 8, share);
-  if (solid) addAt(volumes + entry(cell, 3) * 8, share);
+/** @inline */
+function addBoth(address: usize, terms: v128): void {
+  v128.store(address, add(v128.load(address), terms));
+}
+
+/** Stores an element's size, and shares that and k times it among its corners. @inline */
+function addSize(solid: bool, cell: usize, both: v128, address: usize, sums: usize): void {
+  const shares = scaled(solid ? 1.0 / 4 : 1.0 / 3, both);
+  store<f64>(address, lane(both, false));
+  addBoth(sums + entry(cell, 0) * 16, shares);
+  addBoth(sums + entry(cell, 1) * 16, shares);
+  addBoth(sums + entry(cell, 2) * 16, shares);
+  if (solid) addBoth(sums + entry(cell, 3) * 16, shares);
 }
 
 /**
@@ -129,7 +134,7 @@ function assemble(
   valence: f64,
   edgesOf: usize,
   sizes: usize,
-  volumes: usize,
+  sums: usize,
 ): void {
   const pair = changetype<Pair>(reserve(PAIR_BYTES));
   const cellBytes: usize = solid ? 16 : 12;
@@ -156,33 +161,26 @@ function assemble(
     const size = scaled(perDet, pair.det);
     const sizeError = add(mul(pair.detError, inverse), splat(2 * EPSILON));
     worst = larger(worst, sizeError);
-    addSize(solid, first, lane(size, false), sizes + i * 8, volumes);
-    if (j !== i) addSize(solid, second, lane(size, true), sizes + j * 8, volumes);
+    const whole = mul(conductivity, size);
+    addSize(solid, first, f64x2.shuffle(size, whole, 0, 2), sizes + i * 8, sums);
+    if (j !== i) addSize(solid, second, f64x2.shuffle(size, whole, 1, 3), sizes + j * 8, sums);
     const scale = mul(scaled(perDet, conductivity), inverse);
     const relative = add(scaled(1.001, sizeError), afterwards);
-    addEdges(
-      solid,
-      pair,
-      scale,
-      relative,
-      conductivity,
-      mul(conductivity, size),
-      edgesOf + i * rowBytes,
-      edgesOf + j * rowBytes,
-    );
+    addEdges(solid, pair, scale, relative, conductivity, whole, edgesOf + i * rowBytes, edgesOf + j * rowBytes);
     i += 2;
   } while (i < count);
   report(1, max(lane(worst, false), lane(worst, true)));
 }
 
 /**
- * Adds the elements' stiffness to the edges, and their sizes to `sizes` and, in equal shares, to `volumes`. No node is in
- * more than `valence`. Gives the first that is flat or has a length out of range, or -1; and the largest relative error
- * of a size. It reserves a little scratch.
+ * Adds the elements' stiffness to the edges, and fills `sizes`. Each node gets the integrals of 1 and of k against its basis
+ * function. No node is in more than `valence` elements. Gives the first that is flat or has a length out of range, or -1;
+ * and the largest relative error of a size. It reserves its own scratch.
  * @reports flat sizeError
  */
 export function assembleStiffness(
   points: Address,
+  nodes: usize,
   cells: Address,
   count: usize,
   corners: usize,
@@ -191,7 +189,14 @@ export function assembleStiffness(
   edgesOf: Address,
   sizes: Address,
   volumes: Vector,
+  conductivity: Vector,
 ): void {
-  if (corners === 4) assemble(true, points, cells, count, k, valence, edgesOf, sizes, volumes);
-  else assemble(false, points, cells, count, k, valence, edgesOf, sizes, volumes);
+  const sums = reserve(nodes * 16);
+  memory.fill(sums, 0, nodes * 16);
+  if (corners === 4) assemble(true, points, cells, count, k, valence, edgesOf, sizes, sums);
+  else assemble(false, points, cells, count, k, valence, edgesOf, sizes, sums);
+  for (let i: usize = 0; i < nodes * 8; i += 8) {
+    store<f64>(volumes + i, load<f64>(sums + 2 * i));
+    store<f64>(conductivity + i, load<f64>(sums + 2 * i, 8));
+  }
 }

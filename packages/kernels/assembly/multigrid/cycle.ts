@@ -1,4 +1,5 @@
 // The multigrid cycle.
+import { interpolate, sumIntoLattice } from "./embedding";
 import { sweepCorrected, sweepFromZero } from "./gauss-seidel";
 import { prolongAndSmooth, smoothAndRestrict } from "./jacobi";
 import { Level } from "./level";
@@ -14,7 +15,11 @@ function cycleOnLattice(level: Level): void {
 
 function cycleOnGraph(graph: Level): void {
   sweepFromZero(graph);
-  if (graph.next) {
+  if (graph.embedding) {
+    sumIntoLattice(graph, graph.work, graph.coarser.rhs);
+    solveCoarse(graph.coarser);
+    interpolate(graph, graph.coarser.x, graph.work);
+  } else if (graph.next) {
     restrict(graph, graph.work);
     solveCoarse(graph.coarser);
     prolong(graph, 0, graph.work);

@@ -7,6 +7,7 @@ import { buildUnderGraph } from "./graph-levels";
 import { buildOnLattice } from "./lattice-levels";
 import { blank, Level } from "./level";
 import { graphOfList } from "./listed";
+import { buildUnderMesh } from "./mesh-levels";
 import { apply } from "./stencil";
 import { advance, combine, copy, dot, isZero, largestSize, narrow, removeMean } from "./vectors";
 
@@ -62,6 +63,24 @@ export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32)
 export function buildOnGraph(nodes: usize, edges: usize, edgeCount: usize, ground: usize, unit: f64): usize {
   const top = graphOfList(nodes, edges, edgeCount, ground, unit);
   buildUnderGraph(top);
+  return changetype<usize>(newSolver(top, unit));
+}
+
+/** The same for a mesh, with the arguments of `buildUnderMesh`. It gives corrections, but no flow. */
+export function buildOnMesh(
+  nodes: usize,
+  edges: usize,
+  edgeCount: usize,
+  ground: usize,
+  unit: f64,
+  sites: usize,
+  conductivity: usize,
+  lattice: usize,
+  spacings: usize,
+  latticeGround: usize,
+): usize {
+  const top = graphOfList(nodes, edges, edgeCount, ground, unit);
+  buildUnderMesh(top, unit, sites, conductivity, latticeAt(lattice), spacings, latticeGround);
   return changetype<usize>(newSolver(top, unit));
 }
 

@@ -59,6 +59,8 @@ export class Level {
   pairs: usize;
   /** Where all other nodes, and the edges, go; or 0. */
   aggregates: usize;
+  /** Or where the nodes lie in it, if it is a lattice over a mesh; or 0. */
+  embedding: usize;
 
   /** @inline */
   get coarser(): Level {

@@ -1,4 +1,4 @@
-import type { Address, MultigridKernels, Spread, Vector } from "@rb/kernels";
+import { type Address, type MultigridKernels, NOWHERE, type Spread, type Vector } from "@rb/kernels";
 import type { Run } from "../nodes/nodes.js";
 
 /** What the rounding of a residual depends on; see assembly/exact/residual.ts. */
@@ -16,6 +16,9 @@ export interface Flow {
   scale: number;
 }
 
+/** Leaves the whole residual where it is. Only `Network.weigh` takes it. */
+export const NO_FLOW: Flow = { drops: NOWHERE, size: 8, scale: 0 };
+
 /** Upper bounds on what a flow costs, and on how far it is from carrying the residual to ground. */
 export interface Weight {
   /** The root of the sum of flow squared over conductance. */
@@ -24,6 +27,8 @@ export interface Weight {
   left: number;
   /** ...and of the rounding in that. */
   leftRounding: number;
+  /** The 2-norm of what it leaves over the root of each node's volume, rounding included. */
+  leftByVolume?: number;
 }
 
 /** What helps to choose a multigrid. No bound rests on it. */

@@ -4,7 +4,8 @@ import { InputError } from "../input/input-error.js";
 import type { Memory, Slot } from "../memory.js";
 import type { Nodes, Run } from "../nodes/nodes.js";
 import { FREE } from "../nodes/roles.js";
-import type { Edges, Flow, TermSizes, Weight } from "./edges.js";
+import { rootAbove } from "../rounding.js";
+import { type Edges, type Flow, NO_FLOW, type TermSizes, type Weight } from "./edges.js";
 import { type Reach, reachByForest, reachByScans, reachByTree, uniformReach } from "./reach.js";
 
 /** The b of a residual b - A u. */
@@ -166,7 +167,10 @@ export class Network {
 
   /** Measures a flow that is meant to carry s to ground. Nothing is assumed of it. */
   weigh(flow: Flow, s: Vector): Weight {
-    return this.edges.weigh(flow, this.ground(), s, this.sumError);
+    const { memory, nodes, sumError: gamma } = this;
+    if (flow !== NO_FLOW) return this.edges.weigh(flow, this.ground(), s, gamma);
+    const { plain, byVolume } = memory.workspace.exact.residualSquares(s, nodes.volume, memory.count);
+    return { cost: 0, left: rootAbove(plain, gamma), leftRounding: 0, leftByVolume: rootAbove(byVolume, gamma) };
   }
 
   /** Ground that holds one node still: the first free one from about the middle. */
