@@ -38,7 +38,7 @@ def files(source, folder):
 
     def add_mesh(name, path, kind):
         def summarise(stored):
-            return stored.cells_dict["tetra"].sum(dtype=float) + stored.points.sum()
+            return stored.cells_dict["tetra"].sum(dtype=float) + np.abs(stored.points).sum()
 
         found["meshes"].append(measure(name, path, lambda path: meshio.read(path, kind), summarise))
 

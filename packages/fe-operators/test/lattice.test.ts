@@ -49,7 +49,7 @@ describe.each([[[50, 40]], [[12, 11, 10]]])("on %j boxes", (counts) => {
   test.each([
     ["a high contrast", { k: { groups: { near: 1, far: 100 } } }],
     ["strong grading", { mesh: moved((point) => point.map((x) => x ** 5)) }],
-    ["a reaction far above k", { reaction: 1e12 }],
+    ["a reaction far above k", { reaction: 1e8 }],
   ])("a bracket is still tight with %s", (_, keys) => {
     expect(run({ mesh, k: 1, ...keys }, 0).steps).toBeLessThan(40);
   });

@@ -1,17 +1,18 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { encloseError } from "@rb/energy-bound";
 import { createMeshProblem } from "@rb/fe-operators";
 import { readMesh, writeNpy } from "@rb/field-io";
 import { type Field, solve, withLoads } from "@rb/network";
-import { validate } from "@rb/validate";
+import { COMMAND } from "../command-line.js";
 import { smoothAtNodes, twoPhaseSpec } from "../mesh-queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { agreement, duration, figure, judged, type Row, ratio, whole } from "../table.js";
 import { best } from "../timing.js";
 
-const SCRIPT = fileURLToPath(new URL("../../meshes.py", import.meta.url));
+export const MESHER = fileURLToPath(new URL("../../meshes.py", import.meta.url));
 const FOOTPRINT = fileURLToPath(new URL("../mesh-footprint.js", import.meta.url));
 
 interface Theirs {
@@ -24,7 +25,7 @@ interface Theirs {
 
 async function race(dimension: number, size: number, { seed, peers, folder }: Settings): Promise<[Row, Row]> {
   const [path, k, prediction] = ["mesh.msh", "k.npy", "u.npy"].map((name) => join(folder, name));
-  peers.runScript(SCRIPT, ["make", path, `${dimension}`, `${size}`, `${seed}`]);
+  peers.runScript(MESHER, ["make", path, `${dimension}`, `${size}`, `${seed}`]);
   const mesh = await readMesh(path);
   const [nodes] = mesh.points.shape;
   const spec = twoPhaseSpec(mesh, seed);
@@ -35,8 +36,13 @@ async function race(dimension: number, size: number, { seed, peers, folder }: Se
   writeNpy(prediction, u);
 
   const ours = await best(() => encloseError(createMeshProblem(spec), u));
-  const theirs = peers.runScript<Theirs>(SCRIPT, ["time", path, k, prediction]);
-  const fromFiles = await best(() => validate({ ...spec, source: 1, mesh: path, k, prediction } as never));
+  const theirs = peers.runScript<Theirs>(MESHER, ["time", path, k, prediction]);
+  const problemFile = join(folder, "problem.json");
+  writeFileSync(
+    problemFile,
+    JSON.stringify({ mesh: path, k, source: 1, boundary: spec.boundary, prediction, limits: { "relative-l2": 0.5 } }),
+  );
+  const command = await best(() => execFileSync(process.execPath, [COMMAND, "check", problemFile]));
   const bytes = Number(execFileSync(process.execPath, ["--expose-gc", FOOTPRINT, path, prediction, `${seed}`])) / nodes;
   const first = createMeshProblem(spec);
   const source = { shape: [nodes], data: smoothAtNodes(mesh, seed + 2).map((x) => Math.exp(x / 2)) };
@@ -56,7 +62,7 @@ async function race(dimension: number, size: number, { seed, peers, folder }: Se
         atLeast: 2,
       }),
       "Over scikit-fem (target 20x)": ratio(theirs.skfem, ours.seconds, { atLeast: 20 }),
-      "From files": duration(fromFiles.seconds),
+      "The command": duration(command.seconds),
       "Bytes a node (target 2,000)": judged(figure(bytes), bytes, { atMost: 2000 }),
       Values: agreement([ours.result.converged, lower <= theirs.relativeL2 && theirs.relativeL2 <= upper]),
     },
@@ -80,7 +86,8 @@ export const meshes: Suite = async (settings) => {
       title: "Meshes",
       note:
         "Relative L2 within 10 %, on Gmsh meshes at contrast 4. Our time and scikit-fem's include assembly; those of " +
-        "`boomer` and `cholmod` do not. A factorisation that would take minutes is left out.",
+        "`boomer` and `cholmod` do not. A factorisation that would take minutes is left out. The command also starts Node, " +
+        "reads the files and brackets the flow through the boundary.",
       rows: rows.map(([row]) => row),
     },
     {

@@ -1,5 +1,5 @@
 // A lattice as the level under a mesh's graph, from which the nodes take their values by multilinear interpolation. It is
-// an auxiliary space (Xu 1996): its conductances come from the mesh's conductivity, and not from sums of edges.
+// an auxiliary space: its conductances come from the mesh's conductivity, and not from sums of edges.
 import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
 import { SITE_BYTES, siteAt } from "../site";
