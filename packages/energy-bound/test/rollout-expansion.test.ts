@@ -105,6 +105,15 @@ test.each([
   expect(share).toBeLessThanOrEqual(1);
 });
 
+test("a step in time covers such supplies too", () => {
+  const { equation, course, shareOfBound } = started({ ...lone, ...cancelling }, 0);
+  equation.memory.clear(course.knots[0].field);
+  course.measure();
+  course.offerPath(1, 1);
+  course.accept();
+  expect(shareOfBound(ONE)).toBeLessThanOrEqual(1);
+});
+
 test("the rounding of a vector's weight is covered", () => {
   // With no alpha or beta, y_1 is sigma. Only that vector has any size.
   const recurrence = new Recurrence(3, 0, EXPANSION_ERROR);

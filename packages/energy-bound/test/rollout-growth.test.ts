@@ -51,6 +51,15 @@ test("a barrier proves the rate of its worst node, and nothing unless it is posi
   for (const y of [0, -1, Number.NaN, Infinity]) expect(provenBy(1, y).rate).toBe(Infinity);
 });
 
+test("without symmetry, a barrier's rate does not serve the weighted norm", () => {
+  const system = { matrix: { size: 2, rowStart: [0, 2, 4], columns: [0, 1, 0, 1], values: [1, -9, -0.1, 1] }, rhs: 0 };
+  const course = Course.on(equationOf(createProblem({ system, capacity: 1 })));
+  course.expectDuration(10);
+  expect(course.growth.detour.rate).toBeLessThan(0.1);
+  // An error of (1, 1) grows at this rate at first.
+  expect(course.growth.weighted).toBeGreaterThanOrEqual(3.55);
+});
+
 const logistic = {
   shape: [1],
   grid: { size: [1] },

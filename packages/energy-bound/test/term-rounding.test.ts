@@ -65,7 +65,7 @@ function powerSink({ signed, pick }) {
 
 function radiatingWall({ signed, next, pick }) {
   const wall = {
-    emissivity: pick([next(), next(), 1e-15]),
+    emissivity: pick([next(), next(), 1e-21]),
     ambient: pick([0, 3, 300]),
     h: pick([0, 10 ** (4 * signed())]),
   };

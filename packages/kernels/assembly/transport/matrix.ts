@@ -5,17 +5,10 @@ import { get, mul, put, sub, VECTOR } from "../lanes";
 import { combine, copy, multiply } from "../multigrid/vectors";
 import { addArcDiagonal, addArcFlows, addArcInflows, factorGraph, substituteOnGraph } from "./arcs";
 import { Stage } from "./stage";
-import {
-  addFaceDiagonal,
-  applyOnLattice,
-  factorLattice,
-  fillOnLattice,
-  residualOnLattice,
-  substituteOnLattice,
-} from "./stencil";
+import { addFaceDiagonal, factorLattice, multiplyOnLattice, Product, substituteOnLattice } from "./stencil";
 
 export function apply(stage: Stage, x: usize, out: usize): void {
-  if (stage.level.cells) applyOnLattice(stage, x, out);
+  if (stage.level.cells) multiplyOnLattice(Product.Applied, stage, x, out);
   else multiply(stage.level, stage.level.ground, x, out);
   addArcFlows(stage, x, 1, out);
 }
@@ -23,7 +16,7 @@ export function apply(stage: Stage, x: usize, out: usize): void {
 /** out = rhs - A x, where out may be rhs. */
 export function residual(stage: Stage, x: usize, out: usize): void {
   const level = stage.level;
-  if (level.cells) residualOnLattice(stage, x, out);
+  if (level.cells) multiplyOnLattice(Product.Residual, stage, x, out);
   else {
     for (let i: usize = 0, bytes = level.bytes; i < bytes; i += VECTOR) {
       put(out + i, sub(get(level.rhs + i), mul(get(level.ground + i), get(x + i))));
@@ -54,16 +47,16 @@ export function smoothFromZero(stage: Stage): void {
   const level = stage.level;
   substitute(stage, level.rhs, level.x);
   if (level.cells) {
-    fillOnLattice(stage, level.x, false, level.work);
+    multiplyOnLattice(Product.Fill, stage, level.x, level.work);
     addArcInflows(stage, level.x, level.work);
   } else residual(stage, level.x, level.work);
 }
 
-/** Smooths from the level's `work` into its x. */
+/** Smooths from the level's `work` into its x. On a lattice, that solves LU x = rhs + (LU - A) work. */
 export function smooth(stage: Stage): void {
   const level = stage.level;
   if (level.cells) {
-    fillOnLattice(stage, level.work, true, level.x);
+    multiplyOnLattice(Product.FillAndRightSide, stage, level.work, level.x);
     addArcInflows(stage, level.work, level.x);
   } else residual(stage, level.work, level.x);
   substitute(stage, level.x, level.x);

@@ -9,8 +9,22 @@ function leaving(forward: usize, backward: usize, x: usize, stride: usize): v128
   return sub(ahead, sub(mul(get(forward - stride), get(x - stride)), mul(get(backward - stride), get(x))));
 }
 
+/** What the factors bring into a cell by way of the one behind it, along one axis, from that one's other axes. @inline */
+function filled(solid: bool, forward: usize, inverse: usize, x: usize, b: usize, s: usize, c: usize, t: usize): v128 {
+  const first = mul(get(b), get(x + s));
+  return mul(mul(get(forward), get(inverse)), solid ? add(first, mul(get(c), get(x + t))) : first);
+}
+
+/** What a stencil gives. The fill is (LU - A) x, which costs half of A x. */
+export enum Product {
+  Applied,
+  Residual,
+  Fill,
+  FillAndRightSide,
+}
+
 /** @inline */
-function applyAll(solid: bool, subtracts: bool, stage: Stage, x: usize, out: usize): void {
+function multiplyAll(solid: bool, product: Product, stage: Stage, x: usize, out: usize): void {
   const level = stage.level;
   const f0 = level.t0;
   const f1 = level.t1;
@@ -21,26 +35,33 @@ function applyAll(solid: bool, subtracts: bool, stage: Stage, x: usize, out: usi
   const s0 = level.stride(0);
   const s1 = level.stride(1);
   const ground = level.ground;
+  const inverse = level.inverse;
   const rhs = level.rhs;
   const bytes = level.bytes;
   let i: usize = 0;
   do {
-    let sum = add(leaving(f2 + i, b2 + i, x + i, SIZE), leaving(f1 + i, b1 + i, x + i, s1));
-    if (solid) sum = add(sum, leaving(f0 + i, b0 + i, x + i, s0));
-    sum = add(sum, mul(get(ground + i), get(x + i)));
-    put(out + i, subtracts ? sub(get(rhs + i), sum) : sum);
+    if (product <= Product.Residual) {
+      let sum = add(leaving(f2 + i, b2 + i, x + i, SIZE), leaving(f1 + i, b1 + i, x + i, s1));
+      if (solid) sum = add(sum, leaving(f0 + i, b0 + i, x + i, s0));
+      sum = add(sum, mul(get(ground + i), get(x + i)));
+      put(out + i, product === Product.Residual ? sub(get(rhs + i), sum) : sum);
+    } else {
+      let j = i - SIZE;
+      let sum = filled(solid, f2 + j, inverse + j, x + j, b1 + j, s1, b0 + j, s0);
+      j = i - s1;
+      sum = add(sum, filled(solid, f1 + j, inverse + j, x + j, b2 + j, SIZE, b0 + j, s0));
+      j = i - s0;
+      if (solid) sum = add(sum, filled(solid, f0 + j, inverse + j, x + j, b2 + j, SIZE, b1 + j, s1));
+      put(out + i, product === Product.Fill ? sum : add(get(rhs + i), sum));
+    }
     i += VECTOR;
   } while (i < bytes);
 }
 
-export function applyOnLattice(stage: Stage, x: usize, out: usize): void {
-  if (stage.level.n0 > 1) applyAll(true, false, stage, x, out);
-  else applyAll(false, false, stage, x, out);
-}
-
-export function residualOnLattice(stage: Stage, x: usize, out: usize): void {
-  if (stage.level.n0 > 1) applyAll(true, true, stage, x, out);
-  else applyAll(false, true, stage, x, out);
+/** @inline */
+export function multiplyOnLattice(product: Product, stage: Stage, x: usize, out: usize): void {
+  if (stage.level.n0 > 1) multiplyAll(true, product, stage, x, out);
+  else multiplyAll(false, product, stage, x, out);
 }
 
 export function addFaceDiagonal(stage: Stage, diagonal: usize): void {
@@ -72,48 +93,6 @@ export function factorLattice(stage: Stage, diagonal: usize): void {
     last = inverseOfPivot(pivot - at(f2, i - SIZE) * at(b2, i - SIZE) * last, at(diagonal, i));
     set(inverse, i, last);
   }
-}
-
-/** What the factors bring into a cell by way of the one behind it, along one axis, from that one's other axes. @inline */
-function filled(solid: bool, forward: usize, inverse: usize, x: usize, b: usize, s: usize, c: usize, t: usize): v128 {
-  const first = mul(get(b), get(x + s));
-  return mul(mul(get(forward), get(inverse)), solid ? add(first, mul(get(c), get(x + t))) : first);
-}
-
-/** @inline */
-function fillAll(solid: bool, adds: bool, stage: Stage, x: usize, out: usize): void {
-  const level = stage.level;
-  const f0 = level.t0;
-  const f1 = level.t1;
-  const f2 = level.t2;
-  const b0 = stage.backward0;
-  const b1 = stage.backward1;
-  const b2 = stage.backward2;
-  const s0 = level.stride(0);
-  const s1 = level.stride(1);
-  const inverse = level.inverse;
-  const rhs = level.rhs;
-  const bytes = level.bytes;
-  let i: usize = 0;
-  do {
-    let j = i - SIZE;
-    let sum = filled(solid, f2 + j, inverse + j, x + j, b1 + j, s1, b0 + j, s0);
-    j = i - s1;
-    sum = add(sum, filled(solid, f1 + j, inverse + j, x + j, b2 + j, SIZE, b0 + j, s0));
-    j = i - s0;
-    if (solid) sum = add(sum, filled(solid, f0 + j, inverse + j, x + j, b2 + j, SIZE, b1 + j, s1));
-    put(out + i, adds ? add(get(rhs + i), sum) : sum);
-    i += VECTOR;
-  } while (i < bytes);
-}
-
-/** out = (LU - A) x, with the right-hand side if `adds`. It costs half of A x. */
-export function fillOnLattice(stage: Stage, x: usize, adds: bool, out: usize): void {
-  const solid = stage.level.n0 > 1;
-  if (solid && adds) fillAll(true, true, stage, x, out);
-  else if (solid) fillAll(true, false, stage, x, out);
-  else if (adds) fillAll(false, true, stage, x, out);
-  else fillAll(false, false, stage, x, out);
 }
 
 /** Moves the lanes one or two places along a sweep, and fills up with those of `fill`. @inline */

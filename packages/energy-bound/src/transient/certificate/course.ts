@@ -136,6 +136,7 @@ export class Course {
     const { capacity } = norms;
     const [candidate, last] = knots;
     this.#offered = undefined;
+    this.expansion = undefined;
     this.equation.nodes.keepFree(candidate.field);
     this.#measureForce(candidate, negligible);
     capacity.multiply(norms.sum.add(1, candidate.field).add(-1, last.field).into(this.#scratch), candidate.stored);
@@ -197,18 +198,19 @@ export class Course {
     this.size = this.norms.sharpened({ weighted: lesser(weighted, detoured * this.growth.detour.loss), largest });
     this.detoured = lesser(detoured, this.size.weighted);
     this.#offered = undefined;
-    this.expansion = undefined;
     this.knots.unshift(this.knots.pop() as Knot);
     this.history = Math.min(this.history + 1, MAX_ORDER + 1);
   }
 
-  /** Starts an expansion from where w stands. */
+  /** Starts an expansion from where w stands. It takes the other knots' vectors. */
   expand(rate: number): Expansion {
     if (!this.canExpand) throw new RangeError("this equation has no expansion");
     const { equation, norms, growth, knots, size } = this;
     if (this.history === 0) this.#measureForce(knots[1]);
     this.history = 1;
-    this.expansion = new Expansion(equation, norms, this.#force, growth.weighted, knots[1], size.weighted, rate);
+    this.#offered = undefined;
+    const spare = knots.toSpliced(1, 1).flatMap(({ field, force, stored }) => [field, force, stored]);
+    this.expansion = new Expansion(equation, norms, this.#force, growth.weighted, spare, knots[1], size.weighted, rate);
     return this.expansion;
   }
 

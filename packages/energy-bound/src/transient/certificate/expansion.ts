@@ -31,12 +31,13 @@ export class Expansion {
   #beta = 0;
   #defect: number | undefined;
 
-  /** Its vectors are taken from the equation's memory as they are needed, and are the caller's to free. */
+  /** It writes over the `spare` vectors. Any more are taken from the equation's memory, and are the caller's to free. */
   constructor(
     private readonly equation: Equation,
     private readonly norms: Norms,
     private readonly force: Force,
     private readonly growth: number,
+    private readonly spare: Vector[],
     origin: Knot,
     size: number,
     rate: number,
@@ -45,13 +46,13 @@ export class Expansion {
     const { error, least } = norms.capacity;
     this.recurrence = new Recurrence(rate, -growth, (EXPANSION_ERROR + error) / least);
     this.#carried = size;
-    this.#origin = memory.copy(origin.field, memory.vector());
+    this.#origin = memory.copy(origin.field, this.#vector());
     this.#originRounding = Number.EPSILON * norms.ofField(origin.field);
-    this.#target = memory.copy(origin.force, memory.vector());
+    this.#target = memory.copy(origin.force, this.#vector());
     this.#doubt = origin.forceDoubt.weighted;
-    this.#stored = memory.vector();
-    this.candidate = memory.zeros();
-    this.residual = memory.copy(origin.force, memory.vector());
+    this.#stored = this.#vector();
+    this.candidate = memory.clear(this.#vector());
+    this.residual = memory.copy(origin.force, this.#vector());
   }
 
   get isFull(): boolean {
@@ -87,7 +88,7 @@ export class Expansion {
     const square = along();
     [this.#square, this.#beta] = [square, this.#square > 0 ? square / this.#square : 0];
     [this.#factor, this.#doubt, this.#defect] = [recurrence.rate, 0, undefined];
-    this.candidate = memory.zeros();
+    this.candidate = memory.clear(this.#vector());
     norms.sum.add(this.#factor, target).into(this.residual);
   }
 
@@ -110,5 +111,9 @@ export class Expansion {
     this.elapsed += h;
     this.#steps++;
     return size;
+  }
+
+  #vector(): Vector {
+    return this.spare.pop() ?? this.equation.memory.vector();
   }
 }

@@ -12,6 +12,8 @@ const NEAR_RATE = 1.2;
 const CLEAR_OF_NOISE = 1e4;
 /** Rounding of this share of the goal does not matter, even as a path magnifies it. */
 const NEGLIGIBLE = 1e-3;
+/** A forecast whose defect is under this share of the goal needs no cycle. Higher orders would magnify that defect. */
+const GOOD_GUESS = 0.3;
 /** About what a flow costs over the error's energy. */
 const FLOW_SLACK = 2;
 
@@ -80,6 +82,8 @@ export class ImplicitSolver {
     const solver = this.solves.prepare(this.#rate, isNetwork && network.edges.faces ? SAME_RATE : NEAR_RATE);
     if (course.equation.isLinear && goal > CLEAR_OF_NOISE * noise) this.#combineDefects(h, guess);
     else this.#refresh(field);
+    const isForecast = order === 1 && guess.length > 1;
+    if (isForecast && h * course.norms.sizeOf(residual).weighted < GOOD_GUESS * goal) return this.#measure(h, goal);
     const task = { start: field, startResidual: residual, field, residual, refresh: this.#refresh };
     return this.solves.run(solver, task, h, goal, maxCycles, () => this.#measure(h, goal));
   }
