@@ -6,7 +6,7 @@ import { encloseError } from "@rb/energy-bound";
 import { createMeshProblem } from "@rb/fe-operators";
 import { readMesh, writeNpy } from "@rb/field-io";
 import { type Field, solve, withLoads } from "@rb/network";
-import { COMMAND } from "../command-line.js";
+import { measureCommand } from "../command-line.js";
 import { smoothAtNodes, twoPhaseSpec } from "../mesh-queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { agreement, duration, figure, judged, type Row, ratio, whole } from "../table.js";
@@ -42,7 +42,7 @@ async function race(dimension: number, size: number, { seed, peers, folder }: Se
     problemFile,
     JSON.stringify({ mesh: path, k, source: 1, boundary: spec.boundary, prediction, limits: { "relative-l2": 0.5 } }),
   );
-  const command = await best(() => execFileSync(process.execPath, [COMMAND, "check", problemFile]));
+  const command = await measureCommand(folder, ["check", problemFile]);
   const bytes = Number(execFileSync(process.execPath, ["--expose-gc", FOOTPRINT, path, prediction, `${seed}`])) / nodes;
   const first = createMeshProblem(spec);
   const source = { shape: [nodes], data: smoothAtNodes(mesh, seed + 2).map((x) => Math.exp(x / 2)) };
