@@ -9,21 +9,16 @@ export function meanOverElements(elements: Elements, nodes: Nodes, label: string
   const { memory } = elements;
   const release = memory.mark();
   const integrals = { values: memory.zeros(), magnitudes: memory.zeros() };
-  addIntegral(
-    elements,
-    elements,
-    { ...mask, data: Float64Array.from(mask.data, (entry) => Number(entry !== 0)) },
-    1,
-    integrals,
-  );
+  addIntegral(elements, elements, { ...mask, data: mask.data.map((entry) => (entry === 0 ? 0 : 1)) }, 1, integrals);
   const shares = memory.view(integrals.values).slice();
   release();
   const total = shares.reduce((sum, share) => sum + share, 0);
   if (total === 0) throw new InputError(`${label}: the mask is 0 in every element; set 1 where to average`, label);
-  const at = Int32Array.from(shares.keys()).filter((node) => shares[node] > 0);
+  const at: number[] = [];
+  for (let node = 0; node < shares.length; node++) if (shares[node] > 0) at.push(node);
   return weightedSum(
     nodes,
     at,
-    Float64Array.from(at, (node) => shares[node] / total),
+    at.map((node) => shares[node] / total),
   );
 }

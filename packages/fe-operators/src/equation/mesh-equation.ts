@@ -164,7 +164,7 @@ export class MeshEquation extends Equation<CheckedLoads> {
     const density =
       typeof capacity === "number"
         ? rate * capacity
-        : { ...capacity, data: Float64Array.from(capacity.data, (c) => rate * c) };
+        : { ...capacity, data: new Float64Array(capacity.data).map((c) => rate * c) };
     return meshSolver(matrix, network, flows, this.elements.spread(density));
   }
 
