@@ -66,4 +66,6 @@ writeFileSync(`${folder}/command.cjs`, script.replace(/[\u0080-\uffff]/g, escape
 
 // The cache is taken after a real run, so that it holds every function which such a run needs.
 const warmUp = `${root}scripts/warm-up.cjs`;
-execFileSync(process.execPath, [warmUp, "demo", "--queries", "0:2", "--out", "-"], { stdio: "pipe" });
+const card = `${folder}/warm-up.json`;
+execFileSync(process.execPath, [warmUp, "check", `${root}demo/problem.yaml`, "--queries", "0:2", "--out", card]);
+rmSync(card);

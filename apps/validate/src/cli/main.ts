@@ -55,6 +55,8 @@ void runProgram(process.argv.slice(2))
   .then((code) => {
     status = code;
     process.exitCode = code;
-    // A timer or connection that a plug-in left open must not hold the command. All of our own output is written.
+    // All of our own output is written, and winding down in order would take a tenth of a short run.
+    if (!process.argv.some((word) => word.startsWith("--plugin"))) process.exit();
+    // What a plug-in printed may still be on its way, but a timer that it left running must not hold the command.
     setTimeout(() => process.exit(), LINGER_MS).unref();
   });
