@@ -7,8 +7,9 @@ export default {
   limits: ["peak-gap"],
 
   // Runs for each query, on any thread. What it returns is stored on the query.
-  measure({ problem, prediction, brackets: { peak } }) {
-    const isActive = (cell) => problem.active?.data[cell] !== 0;
+  measure({ problem: { active, fixed }, prediction, brackets: { peak } }) {
+    // A negative number marks an inactive cell too, unless that cell is fixed.
+    const isActive = (cell) => !active || active.data[cell] > 0 || (active.data[cell] < 0 && fixed?.where.data[cell]);
     const highest = prediction.data.reduce((most, u, cell) => (isActive(cell) ? Math.max(most, u) : most), -Infinity);
     const [above, below] = [highest - peak.lower, peak.upper - highest];
     return { peakGap: { lower: Math.max(0, -above, -below), upper: Math.max(above, below) } };

@@ -1,7 +1,7 @@
 import { Calibration, loadCalibration } from "@rb/conformal";
 import { within } from "./bad-input.js";
 import type { NamedCalibration } from "./engine/calibration/context.js";
-import { modelFiles } from "./model.js";
+import { modelFiles } from "./model/files.js";
 import type { CheckOptions } from "./options.js";
 import type { Declaration } from "./problem/declaration.js";
 import { sha256 } from "./provenance.js";

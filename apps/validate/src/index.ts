@@ -1,5 +1,6 @@
+export { type AuditDocument, describeAudit } from "./audit-document.js";
 export { BadInputError } from "./bad-input.js";
-export { type AuditDocument, type AuditOptions, audit, describeAudit } from "./commands/audit.js";
+export { type AuditOptions, audit } from "./commands/audit.js";
 export { calibrate } from "./commands/calibrate.js";
 export { check, validate } from "./commands/check.js";
 export { type CompareOptions, compare } from "./commands/compare.js";
@@ -11,7 +12,7 @@ export type { Limits, Output, ProblemKeys, Side, Time, Value } from "./engine/qu
 export type { Columns, Result } from "./engine/result.js";
 export type { Sample } from "./engine/tasks/sample.js";
 export { MAX_QUERIES } from "./engine/verdict/judge.js";
-export { loadModel, type Model } from "./model.js";
+export { loadModel, type Model } from "./model/session.js";
 export type { CalibrateOptions, CheckOptions } from "./options.js";
 export type { Plugin } from "./plugins.js";
 export type { ProblemInput } from "./problem/statement.js";

@@ -17,6 +17,10 @@ export interface ArrayInput {
   array: { shape: readonly number[]; data: ArrayBufferView };
 }
 
+export function pathsIn(inputs: (Input | ArrayInput)[]): string[] {
+  return inputs.flatMap((input) => ("path" in input ? input.path : []));
+}
+
 export type InputRecord = Card["provenance"]["inputs"][number];
 
 /** Relative for a file under the working directory, so that a card can be verified in another checkout. */

@@ -4,7 +4,7 @@ import { type ProblemOptions, refuseUnknownOptions } from "./options.js";
 import { snapshot } from "./problem/in-memory.js";
 import { pathFrom } from "./problem/paths.js";
 import { type ProblemInput, type Statement, stateProblem } from "./problem/statement.js";
-import { type ArrayInput, type Input, InputFiles } from "./provenance.js";
+import { InputFiles } from "./provenance.js";
 
 const MAY_HOLD_ARRAYS = ["k", "source", "prediction", "truth", "keys", "residuals", "errors"] as const;
 
@@ -34,8 +34,4 @@ export function startRun<Options extends ProblemOptions>(
   const file = typeof problem === "string" ? [{ role: "problem", path: pathFrom(options.base, problem) }] : [];
   const inputs = new InputFiles(file);
   return { options, inputs, statement: stateProblem(options.borrow ? problem : snapshot(problem), options) };
-}
-
-export function pathsIn(inputs: (Input | ArrayInput)[]): string[] {
-  return inputs.flatMap((input) => ("path" in input ? input.path : []));
 }

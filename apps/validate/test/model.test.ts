@@ -2,7 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { loadModel, modelFiles, unitsHint } from "../src/model.js";
+import { unitsHint } from "../src/hints.js";
+import { modelFiles } from "../src/model/files.js";
+import { loadModel } from "../src/model/session.js";
 
 const folder = mkdtempSync(join(tmpdir(), "models-"));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -12,6 +12,7 @@ import { graphs } from "./graphs.js";
 import { hard } from "./hard.js";
 import { interfaces } from "./interfaces.js";
 import { manyQueries } from "./many-queries.js";
+import { meshFiles } from "./mesh-files.js";
 import { meshes } from "./meshes.js";
 import { periodic } from "./periodic.js";
 import { python } from "./python.js";
@@ -38,6 +39,7 @@ export const SUITES: Record<string, Suite> = {
   periodic,
   shared,
   meshes,
+  "mesh-files": meshFiles,
   terms,
   rollouts,
   continuum,

@@ -79,7 +79,8 @@ const CALLS = {
   },
 
   async audit({ folder, problem, keywords }: Request) {
-    const { AUDIT_OPTIONS, audit, describeAudit } = await import("../commands/audit.js");
+    const { AUDIT_OPTIONS, audit } = await import("../commands/audit.js");
+    const { describeAudit } = await import("../audit-document.js");
     enter(folder);
     const document = await audit(problemOf(problem), optionsOf(keywords, AUDIT_OPTIONS));
     return { document, summary: summaryOf(describeAudit(document)) };

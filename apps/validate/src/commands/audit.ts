@@ -1,4 +1,3 @@
-import { describeMisfit } from "@rb/card-report";
 import {
   auditLabels,
   auditOfMisfit,
@@ -12,10 +11,10 @@ import {
   type Written,
 } from "@rb/fv-operators";
 import { cellCount, type Field } from "@rb/network";
-import type { ProblemSummary } from "@rb/trust-check";
+import { type Audit, type AuditDocument, describeAudit } from "../audit-document.js";
 import { BadInputError, isBadInput, messageOf } from "../bad-input.js";
 import { located, solving } from "../engine/queries/blame.js";
-import { describeOpening, describeProblem } from "../engine/queries/description.js";
+import { describeProblem } from "../engine/queries/description.js";
 import { fieldOf } from "../engine/queries/fields.js";
 import type { Queries, Query } from "../engine/queries/queries.js";
 import { misfitOf } from "../engine/verdict/misfit.js";
@@ -27,27 +26,15 @@ import { type Declaration, declareProblem } from "../problem/declaration.js";
 import { type QuerySet, withQueries } from "../problem/query-set.js";
 import type { ProblemInput, Statement } from "../problem/statement.js";
 import { startRun } from "../run.js";
-import { percent, table } from "../wording.js";
 
 /** The audit fits a few samples, but looks through all that it is given for impossible values. */
 const DEFAULT_CELLS = 4e6;
 
 export const AUDIT_OPTIONS = ["samples", "out"];
 
-type Audit = ReturnType<typeof auditProblems>;
-
 export interface AuditOptions extends ProblemOptions {
   samples?: Numeric;
   out?: string;
-}
-
-/** What `audit --out` writes. */
-export interface AuditDocument {
-  schemaVersion: 1;
-  problem: ProblemSummary;
-  /** How many queries were audited. */
-  queries: number;
-  audit: Audit;
 }
 
 /** Says which discrete problem the labels solve. */
@@ -121,11 +108,6 @@ async function auditRollouts(set: Queries): Promise<Audit> {
   return auditOfMisfit(set.keys.scheme ?? set.domain.name, labels, value, advice);
 }
 
-/** The lines that the command prints. */
-export function describeAudit({ problem, queries, audit: found }: AuditDocument): string[] {
-  return [...describeOpening(problem, queries), "", ...describe(found)];
-}
-
 export async function auditCommand(
   problem: ProblemInput,
   { quiet: _, ...options }: AuditOptions & { quiet?: boolean },
@@ -154,21 +136,4 @@ function auditOrBlame(samples: LabelledSample[], { keys, plan, files }: QuerySet
     });
     throw located(plan, error, culprit?.index);
   }
-}
-
-function describe({ summary, ranking, findings, distance, samples }: Audit): string[] {
-  const rows = ranking.map(({ scheme, endpoint, distance }) => [
-    endpoint === false ? `${scheme}, no endpoint` : scheme,
-    percent(distance),
-  ]);
-  const isMended = findings.some(({ kind, mend }) => kind !== "scheme" && kind !== "endpoint" && mend.length > 0);
-  const schemes =
-    rows.length > 1 ? ["", ...table([["scheme", isMended ? "misfit after the mends" : "misfit"], ...rows])] : [];
-  const causes = findings.flatMap(({ message, mend, alternative }) => [
-    "",
-    `${alternative ? "Or else: " : ""}${message}`,
-    ...mend.map((line) => `    ${line}`),
-  ]);
-  const misfit = distance === null ? [] : [describeMisfit({ value: distance, labels: samples })];
-  return [...misfit, summary, ...schemes, ...causes];
 }

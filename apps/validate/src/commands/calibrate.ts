@@ -15,7 +15,8 @@ import { Outputs } from "../outputs.js";
 import { ownInputs, readOwnNumbers, usesOwnNumbers } from "../own-numbers.js";
 import { type Declaration, declarePredictions } from "../problem/declaration.js";
 import type { ProblemInput } from "../problem/statement.js";
-import { pathsIn, type Run, startRun } from "../run.js";
+import { pathsIn } from "../provenance.js";
+import { type Run, startRun } from "../run.js";
 
 export const CALIBRATE_OPTIONS = ["alpha", "delta", "mode", "out"];
 

@@ -20,9 +20,10 @@ import { recorded } from "../problem/in-memory.js";
 import { pathFrom } from "../problem/paths.js";
 import type { Opening } from "../problem/query-set.js";
 import type { ProblemInput } from "../problem/statement.js";
+import { pathsIn } from "../provenance.js";
 import { REPORTS } from "../report-formats.js";
 import { writeReports } from "../reports.js";
-import { pathsIn, type Run, startRun } from "../run.js";
+import { type Run, startRun } from "../run.js";
 import { VERSIONS } from "../versions.js";
 
 export const CHECK_OPTIONS = Object.keys(CHANGES_CARD);

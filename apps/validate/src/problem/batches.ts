@@ -5,7 +5,7 @@ import { cellCount } from "@rb/network";
 import { domainOf } from "../engine/domains/index.js";
 import type { Batch, Plan } from "../engine/queries/queries.js";
 import { QueryReader, type ReaderParts, type Shared } from "../engine/queries/reader.js";
-import { loadModel, type Model } from "../model.js";
+import { loadModel, type Model } from "../model/session.js";
 import type { Range } from "../numbers.js";
 
 /** A rollout of up to 32 MB is kept whole. */

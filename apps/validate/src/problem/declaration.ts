@@ -5,10 +5,10 @@ import { domainOf } from "../engine/domains/index.js";
 import { isStructure, mapValues, type Path, type ProblemKeys, type Value } from "../engine/queries/keys.js";
 import type { Plan } from "../engine/queries/queries.js";
 import { requireTime } from "../engine/queries/time.js";
-import { modelFiles } from "../model.js";
+import { modelFiles } from "../model/files.js";
 import { readChoice } from "../numbers.js";
 import type { ProblemOptions } from "../options.js";
-import type { ArrayInput, Input } from "../provenance.js";
+import { type ArrayInput, type Input, pathsIn } from "../provenance.js";
 import { arraysIn } from "./in-memory.js";
 import { pathFrom } from "./paths.js";
 import type { Statement } from "./statement.js";
@@ -65,7 +65,7 @@ export async function declareProblem({ file, layers }: Statement, unused: string
   for (const [role, value] of Object.entries({ mesh: keys.mesh, "system.matrix": keys.system?.matrix })) {
     if (isStructure(value)) inputs.push(...arraysIn(value, role));
   }
-  const named = [file ?? [], inputs.flatMap((input) => ("path" in input ? input.path : []))].flat();
+  const named = [file ?? [], pathsIn(inputs)].flat();
   for (const { keys: given, base } of layers) {
     mapValues(given, (ref: Value, _, path) => {
       const isRead = path[0] in inUse && given[path[0] as "k"] === keys[path[0] as "k"];
