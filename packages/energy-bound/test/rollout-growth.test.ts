@@ -35,16 +35,15 @@ test("a barrier proves the rate of its worst node, and nothing unless it is posi
   const system = { matrix: { size: 2, rowStart: [0, 2, 4], columns: [0, 1, 0, 1], values }, rhs: 0 };
   const equation = equationOf(createProblem({ system, capacity: fieldOf([2], (i) => [4, 1][i]) }));
   const { norms } = Course.on(equation);
-  const provenBy = (...y) =>
-    detourBy(
-      equation,
-      norms,
-      equation.nodes.fill(
-        "",
-        fieldOf([2], (i) => y[i]),
-        equation.memory.vector(),
-      ),
+  const vectorOf = (values) =>
+    equation.nodes.fill(
+      "",
+      fieldOf([2], (i) => values[i]),
+      equation.memory.vector(),
     );
+  const provenBy = (first, second, slope = [0, 0]) =>
+    detourBy(equation, norms, vectorOf([first, second]), vectorOf(slope));
+  expect(provenBy(4, 3, [1, 0]).rate).toBeCloseTo(-1 / 8, 12);
   expect(provenBy(4, 3)).toEqual({ rate: expect.closeTo(1 / 8, 12), loss: expect.closeTo(Math.sqrt(73) / 3, 12) });
   // A y is (0, 1), and no rounding may make that decay.
   expect(provenBy(2, 1).rate).toBeGreaterThan(1e-17);
@@ -104,6 +103,7 @@ test.each(SCHEMES)("a sink's slope is taken where the solution may be, and not o
   };
   // w jumps to 1, and waits there for the solution, whose sink is less steep.
   let u = 0.6;
+  course.expectDuration(20);
   course.start(u);
   for (const h of [1e-9, ...Array(200).fill(0.05)]) {
     go(1, h);

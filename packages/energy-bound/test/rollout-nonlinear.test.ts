@@ -143,3 +143,36 @@ test("the radius holds the solution, with sinks, radiation, velocities and jumps
   // The radius is nearly reached somewhere, so that one which is too small would show.
   expect(tally.closest).toBeGreaterThan(0.8);
 });
+
+test("fronts are followed long after the plain rate of growth would have lost them", { timeout: 3e5 * SCALE }, () => {
+  const tally = { cases: 0, tight: 0 };
+  for (let seed = 0; seed < 8 * SCALE; seed++) {
+    const { signed, next, pick } = generator(seed);
+    const shape = [pick([3, 10])];
+    const about1 = () => fieldOf(shape, () => 1 + 0.3 * signed());
+    const spec = {
+      shape,
+      scheme: "cell-harmonic",
+      grid: { size: shape },
+      k: 10 ** -next(),
+      source: 0,
+      capacity: about1(),
+      reaction: -1,
+      sink: { coefficient: about1(), power: pick([2, 3, 5]) },
+      boundary: { "x-": pick([{ value: 0 }, { inflow: 0 }]), "x+": { inflow: 0 } },
+    };
+    const time = { scheme: "exact", steps: Array(12).fill(2), initial: fieldOf(shape, signed) };
+    const truth = integrate({ specs: time.steps.map(() => spec), time }, 500);
+    for (const tolerance of [1e4, 1e-2]) {
+      const solved = solveRollout(createProblem(spec), time, { tolerance });
+      for (const [n, { field, max }] of solved.entries()) {
+        const error = Math.max(...field.data.map((w, i) => Math.abs(w - truth[n][i])));
+        expect(error, `seed ${seed}, frame ${n}`).toBeLessThanOrEqual(max + 1e-8);
+      }
+      if (tolerance < 1) tally.tight += Number(solved.at(-1).max < 0.05);
+    }
+    tally.cases++;
+  }
+  if (process.env.RB_EXACT_SCALE) console.log(tally);
+  expect(tally.tight / tally.cases).toBeGreaterThan(0.8);
+});

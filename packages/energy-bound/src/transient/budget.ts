@@ -16,15 +16,20 @@ export class Budget {
   #reachable: boolean[] = [];
   /** While the needs are only a guess: what they are taken to be in proportion to. */
   #profile: number[] | undefined;
+  readonly #logGrowths: readonly number[];
 
-  constructor(private readonly logGrowths: readonly number[]) {
-    for (const step of logGrowths) this.#growth.push((this.#growth.at(-1) ?? 0) + step);
+  /** Where growth is damped, far less will come than may. All that can be made up for is then spread over the frames. */
+  constructor(logGrowths: readonly number[], isDamped: boolean) {
+    const whole = logGrowths.reduce((sum, step) => sum + step);
+    const share = isDamped ? Math.min(MAX_LOG_GROWTH / whole, 1) : 1;
+    this.#logGrowths = logGrowths.map((step) => share * step);
+    for (const step of this.#logGrowths) this.#growth.push((this.#growth.at(-1) ?? 0) + step);
   }
 
   /** Guesses that the error will not shrink, unless the prediction does. `sizes` are its frames' norms. */
   guess(sizes: readonly number[]): void {
     let least = 1;
-    const profile = this.logGrowths.map((_, frame) => {
+    const profile = this.#logGrowths.map((_, frame) => {
       if (sizes[frame] / sizes[0] < least) least = Math.max(sizes[frame] / sizes[0], LEAST_SHRINKING);
       return least;
     });
@@ -43,7 +48,7 @@ export class Budget {
     });
     for (let frame = needs.length - 1, later = Infinity; frame >= 0; frame--) {
       this.#caps[frame] = Math.min(needs[frame], later);
-      later = this.#reachable[frame] ? this.#caps[frame] * Math.exp(-this.logGrowths[frame]) : later;
+      later = this.#reachable[frame] ? this.#caps[frame] * Math.exp(-this.#logGrowths[frame]) : later;
     }
   }
 
@@ -53,12 +58,12 @@ export class Budget {
 
   /** What a frame may add to `radius`. A guess is scaled to `latest`, the need of the last frame that was seen. */
   of(frame: number, radius: number, latest: number): number {
-    const logGrowth = this.logGrowths[frame];
+    const logGrowth = this.#logGrowths[frame];
     const scale = this.#profile ? latest / this.#profile[Math.max(frame - 1, 0)] : 1;
     const cap = MARGIN * scale * (this.#caps[frame] ?? Infinity);
     const carried = frame > 0 ? radius * Math.exp(logGrowth) : 0;
     // Under decay, only the last few frames count.
-    const frames = Math.min(this.logGrowths.length - frame, logGrowth < 0 ? 1 - 1 / logGrowth : Infinity);
+    const frames = Math.min(this.#logGrowths.length - frame, logGrowth < 0 ? 1 - 1 / logGrowth : Infinity);
     const share = Math.max(1 / frames, FIRST_SHARE / (frame + 1));
     // Once the radius is past the cap, this pass only finds the needs for the next.
     const room = carried < cap ? Math.max(cap - carried, cap / 100) : cap;

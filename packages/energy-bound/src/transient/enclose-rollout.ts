@@ -84,7 +84,7 @@ class Enclosing {
     const names = outputs.map(([name]) => name);
     if (options.outputLimits) requireOutputLimits(options.outputLimits, names);
     this.#march = march;
-    this.#budget = new Budget(march.logGrowths);
+    this.#budget = new Budget(march.logGrowths, march.course.isDamped);
     this.#gauges = outputs.map(([name, output]) => gaugeOf(equation, name, output));
     // An error map's radius is that of the largest error, which may be far wider than the measure's.
     this.#needs = new Needs({ ...options, peak: options.peak || Boolean(options.correction) }, names);

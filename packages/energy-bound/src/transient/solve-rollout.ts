@@ -34,7 +34,7 @@ export function solveRollout(
       throw new InputError(`there are ${steps.length} steps, but ${loads.length} loads; give one for each`, "loads");
     }
     const { course, equation } = march;
-    const budget = new Budget(march.logGrowths);
+    const budget = new Budget(march.logGrowths, course.isDamped);
     let size = 0;
     const needs = Array.from(steps, (_, n) => {
       march.advance(n, loads?.[n], ROUGH * size || Infinity, DEFAULT_MAX_CYCLES);

@@ -4,6 +4,7 @@ import type { Vector } from "@rb/kernels";
 import { type Equation, InputError, type Proposer, type Slot, TERM_ERROR, type Value } from "@rb/network";
 import type { Radius } from "../../certificate/certificate.js";
 import { isSymmetric, ratesByBarrier } from "./barrier-growth.js";
+import { Damping } from "./damping.js";
 import { Expansion } from "./expansion.js";
 import { FlowDefect } from "./flow-defect.js";
 import { Force } from "./force.js";
@@ -17,6 +18,9 @@ import { Sinks } from "./sinks.js";
 /** 32 roundings. A term meets 11 as it is summed, 4 in its weight, and 4 in h and its product with that. */
 const COMBINATION_ERROR = 2 * TERM_ERROR;
 const UP = 1 + COMBINATION_ERROR;
+
+/** The logarithm of the growth over a rollout, from which each closer bound on it is worth its work. */
+const WORTH = { barrier: 1, damping: 10 };
 
 const COURSE: Slot<Course> = {};
 
@@ -35,6 +39,8 @@ export class Course {
   readonly flows: FlowDefect | undefined;
   /** mu, in each norm. */
   growth: Rates;
+  /** Whether each step counts the sinks' slopes against that. */
+  isDamped = false;
   /** The first is the candidate for the next step, and the second is where w stands. Older ones follow. */
   readonly knots: Knot[];
   /** How many of them, after the candidate, have been measured under these loads. */
@@ -51,6 +57,7 @@ export class Course {
   readonly #force: Force;
   readonly #defect: PolynomialDefect;
   readonly #sinks: Sinks | undefined;
+  readonly #damping: Damping | undefined;
   readonly #path = new Path();
   readonly #taus = new Float64Array(MAX_ORDER + 2);
   #offered: (Sizes & { detoured: number }) | undefined;
@@ -72,6 +79,7 @@ export class Course {
     this.#force = new Force(equation, this.norms);
     this.#defect = new PolynomialDefect(memory, this.norms);
     this.#sinks = equation.isLinear ? undefined : new Sinks(equation, this.norms, this.knots);
+    this.#damping = this.#sinks && new Damping(equation, this.norms);
   }
 
   get field(): Vector {
@@ -90,10 +98,12 @@ export class Course {
   /** Bounds growth more closely, if there could be much of it in this time. Call it before `start`. */
   expectDuration(duration: number): void {
     const plain = this.#plainGrowth;
-    this.growth = plain;
-    if (duration * Math.min(plain.weighted, plain.detour.rate) < 1 || plain.largest === Infinity) return;
+    const logGrowth = ({ weighted, detour }: Rates): number => duration * Math.min(weighted, detour.rate);
+    [this.growth, this.isDamped] = [plain, false];
+    if (logGrowth(plain) < WORTH.barrier || plain.largest === Infinity) return;
     this.#closerGrowth ??= ratesByBarrier(this.equation, this.norms, plain);
     this.growth = this.#closerGrowth;
+    this.isDamped = this.#damping !== undefined && logGrowth(this.growth) > WORTH.damping;
   }
 
   start(initial: Value): void {
@@ -105,6 +115,7 @@ export class Course {
     this.history = 1;
     this.expansion = undefined;
     this.#force.reset();
+    this.#damping?.reset();
     this.#measureForce(this.knots[1]);
   }
 
@@ -157,15 +168,13 @@ export class Course {
     addSizes(defect, 1, rounding);
     candidate.step = h;
     const after: Carry = (size, norm, rate) => afterEulerStep(size, UP * defect[norm], rate, h);
-    // Only the end of the path counts here.
+    // The sinks' slopes are wanted at the step's end, which a straight path holds.
     this.#path.fit(1, this.tausFor(h));
     this.#offer(after, after(this.size.largest, "largest", this.growth.largest));
     return { defect: defect.weighted, rounding: rounding.weighted };
   }
 
-  /**
-   * Offers it as the end of a polynomial through the last `order` knots. Its defect is -F(w) - C w'.
-   */
+  /** Offers it as the end of a polynomial through the last `order` knots. Its defect is -F(w) - C w'. */
   offerPath(h: number, order: number): Cost {
     if (!(order >= 1 && order <= Math.min(this.history, MAX_ORDER))) throw new RangeError(`no path has order ${order}`);
     const { knots } = this;
@@ -224,14 +233,13 @@ export class Course {
 
   /** No error is over `margin` in size during the step. Within that, the sinks' slopes count against growth. */
   #offer(after: Carry, margin: number): void {
-    const { size, growth } = this;
-    const damping = growth.weighted > 0 ? (this.#sinks?.damping(this.#path, this.knots, margin) ?? 0) : 0;
-    const less = (rate: number): number =>
-      damping > 0 ? rate - damping + Number.EPSILON * Math.abs(rate - damping) : rate;
+    const { size, knots } = this;
+    const slope = this.isDamped && margin < Infinity ? this.#sinks?.leastSlope(this.#path, knots, margin) : undefined;
+    const growth = (slope && this.#damping?.ratesWith(slope, this.growth, knots[0].step)) || this.growth;
     this.#offered = {
-      weighted: after(size.weighted, "weighted", less(growth.weighted)),
-      largest: after(size.largest, "largest", less(growth.largest)),
-      detoured: after(this.detoured, "weighted", less(growth.detour.rate)),
+      weighted: after(size.weighted, "weighted", growth.weighted),
+      largest: after(size.largest, "largest", growth.largest),
+      detoured: after(this.detoured, "weighted", growth.detour.rate),
     };
   }
 

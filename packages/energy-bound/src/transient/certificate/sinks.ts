@@ -86,22 +86,11 @@ export class Sinks {
     return { sizes: addSizes(this.norms.sizeOf(nodes.keepFree(bend.radius)), 1, rounding), rounding };
   }
 
-  /**
-   * A rate at which the sinks draw every error back along the path, if none is over `margin` in size. Where w reaches 0
-   * they have hardly any slope, and none is sought.
-   */
-  damping(path: Path, knots: readonly Knot[], margin: number): number {
-    const { workspace, count } = this.equation.memory;
-    const { exact } = workspace;
-    const { least, most } = exact.range(knots[0].field, count);
-    if (!(least > margin || most < -margin)) return 0;
+  /** To within one rounding, a lower bound on the slope of g between the path and any field within `margin` of it. */
+  leastSlope(path: Path, knots: readonly Knot[], margin: number): Vector {
     this.#hull(path, 0, 1, fieldsOf(path, knots), margin);
     this.#encloseDerivatives();
-    const { sum, inverse } = this.norms;
-    const slope = sum.add(1, this.#slope.centre).add(-1, this.#slope.radius).into(this.#low);
-    exact.multiply(slope, slope, inverse, count);
-    const rate = exact.range(slope, count).least;
-    return rate > 0 ? rate * (1 - this.norms.gamma) : 0;
+    return this.norms.sum.add(1, this.#slope.centre).add(-1, this.#slope.radius).into(this.#low);
   }
 
   /** Of g, from `low` to `high`. */
