@@ -8,6 +8,7 @@ import { buildOnLattice } from "./lattice-levels";
 import { blank, Level } from "./level";
 import { graphOfList } from "./listed";
 import { buildUnderMesh } from "./mesh-levels";
+import { advanceOut, carryDropsOut, carryIn, isScattered, Numbering, renumber } from "./renumber";
 import { apply } from "./stencil";
 import { advance, combine, copy, dot, isZero, largestSize, narrow, removeMean } from "./vectors";
 
@@ -27,6 +28,8 @@ class Solver {
   kp: usize;
   /** A copy of the residual, for a balanced flow that writes over it. */
   left: usize;
+  /** Set where the levels do not keep the network's order. */
+  numbering: Numbering | null;
   /** The balanced flow's drops: across each axis's faces, to ground, and along the listed edges. */
   drop0: usize;
   drop1: usize;
@@ -62,8 +65,15 @@ export function build(lattice: usize, ground: usize, unit: f64, coarsening: i32)
 /** Edges may repeat or have no conductance. A node with no edge and no ground never moves. */
 export function buildOnGraph(nodes: usize, edges: usize, edgeCount: usize, ground: usize, unit: f64): usize {
   const top = graphOfList(nodes, edges, edgeCount, ground, unit);
+  const numbering = isScattered(edges, edgeCount) ? renumber(top) : null;
   buildUnderGraph(top);
-  return changetype<usize>(newSolver(top, unit));
+  const solver = newSolver(top, unit);
+  if (numbering) {
+    solver.numbering = numbering;
+    solver.dropGround = numbering.dropGround;
+    solver.dropListed = numbering.edgeDrops;
+  }
+  return changetype<usize>(solver);
 }
 
 /** The same for a mesh, with the arguments of `buildUnderMesh`. It gives corrections, but no flow. */
@@ -94,6 +104,7 @@ export function setResidual(address: usize, s: usize, resume: i32): void {
     solver.residualUnit = largestSize(s, top.nodes, 1);
     narrow(top, s, 1 / solver.residualUnit, top.rhs);
   }
+  if (solver.numbering) carryIn(top, solver.numbering as Numbering, top.rhs);
   if (solver.floats) removeMean(top, top.rhs);
   solver.pending = 0;
   if (!resume) solver.curvature = 0;
@@ -125,7 +136,8 @@ export function step(address: usize, from: usize, to: usize): f64 {
   solver.curvature = moves ? curvature : 0;
   solver.pending = moves ? length : 0;
   if (!moves) return 0 * slope * curvature;
-  advance(top, from, p, length * scale, to);
+  if (solver.numbering) advanceOut(top, solver.numbering as Numbering, from, p, length * scale, to);
+  else advance(top, from, p, length * scale, to);
   return gain;
 }
 
@@ -135,6 +147,7 @@ export function balanceResidual(address: usize): f64 {
   const top = solver.top;
   if (solver.left) copy(top, top.rhs, solver.left);
   balance(top, solver.left ? solver.left : top.rhs);
+  if (solver.numbering) carryDropsOut(top, solver.numbering as Numbering);
   return solver.residualUnit / solver.unit;
 }
 
