@@ -69,6 +69,45 @@ describe.each(["single", "double"])("in %s precision", (precision) => {
     }
   });
 
+  it("solves and balances a large graph in pieces, whose nodes and edges are in any order", () => {
+    const random = seeded(1);
+    const shuffled = (values) =>
+      values
+        .map((value) => [random(), value])
+        .sort(([a], [b]) => a - b)
+        .map(([, value]) => value);
+    // A line of inactive cells cuts the lattice in two, and leaves nodes with no edge.
+    const { nodes, edges, ground } = lattice([1, 250, 250], (cell) => Number(cell % 250 !== 100));
+    const names = shuffled([...ground.keys()]);
+    const list = edges.flatMap(({ from, to, conductance }) =>
+      conductance ? [[names[from], names[to], conductance]] : [],
+    );
+    const moved = new Float64Array(nodes);
+    for (const [cell, node] of names.entries()) moved[node] = ground[cell];
+    const { error, imbalance, field } = trial(graph(nodes, shuffled([...list, [7, 7, 1]]), moved), precision);
+    expect(error).toBeLessThan(1e-4);
+    expect(imbalance).toBeLessThan(IMBALANCE[precision]);
+    expect(field[names[100]]).toBe(0);
+  });
+
+  it("solves and balances a graph with a hub, whose links overfill the table that sums them", () => {
+    const nodes = 3001;
+    const ring = Array.from({ length: nodes - 1 }, (_, i) => [i + 1, ((i + 1) % (nodes - 1)) + 1, 1]);
+    const spokes = ring.map(([node]) => [0, node, 1e-3]);
+    const ground = Float64Array.from({ length: nodes }, (_, i) => Number(i === 9));
+    const { error, imbalance } = trial(graph(nodes, [...ring, ...spokes], ground), precision);
+    expect(error).toBeLessThan(1e-4);
+    expect(imbalance).toBeLessThan(IMBALANCE[precision]);
+  });
+
+  it("keeps the pairs side by side on a lattice that is listed as a graph", () => {
+    // Each row of the disc starts at another place. Staggered pairs would leave 0.007.
+    const k = (cell) => (Math.hypot((cell % 96) - 48, Math.floor(cell / 96) - 48) < 30 ? 4 : 1);
+    const { nodes, edges, ground } = lattice([1, 96, 96], k);
+    const list = edges.map(({ from, to, conductance }) => [from, to, conductance]);
+    expect(trial(graph(nodes, list, ground), precision, { steps: 4, smooth: true }).error).toBeLessThan(0.003);
+  });
+
   it.runIf(precision === "double")("coarsens a graph whose conductances span more than single precision can", () => {
     const list = Array.from({ length: 999 }, (_, i) => [i, i + 1, 1e-50]);
     const ground = Float64Array.from({ length: 1001 }, (_, i) => (i === 0 ? 1e-50 : 0));

@@ -31,7 +31,7 @@ import {
 } from "../nodes/node-keys.js";
 import { type GraphInputs, lowerGraph } from "./graph-equation.js";
 
-/** An edge takes about 60 bytes of WebAssembly's 4 GiB. */
+/** A residual takes about 60 bytes an edge of WebAssembly's 4 GiB. A bracket takes 150 or more, and may be refused later. */
 export const MAX_EDGES = 50_000_000;
 
 export const VOLUME: Requirement = {

@@ -1,9 +1,9 @@
 // Whole-list steps on the edges of a graph, or the seams of a lattice.
 import { Address, Spread, Vector } from "../address";
-import { listedEdgeAt } from "../edge";
+import { LISTED_EDGE_BYTES, listedEdgeAt } from "../edge";
 import { report } from "../host";
 import { add, get, larger, put, smaller, splat, sub } from "../lanes";
-import { spreadMask, spreadStart } from "../spread";
+import { spreadAt, spreadMask, spreadStart } from "../spread";
 
 /** Added to a whole number below it, this leaves that number in the low bits. */
 const WHOLE: f64 = 4503599627370496;
@@ -45,4 +45,32 @@ export function gatherEdges(edges: Address, count: usize, sums: Vector): void {
     store<f64>(sums + edge.from, load<f64>(sums + edge.from) + edge.conductance);
     store<f64>(sums + edge.to, load<f64>(sums + edge.to) + edge.conductance);
   }
+}
+
+/** @inline */
+function addFlows(isEven: bool, edges: usize, count: usize, u: usize, reach: usize, r: usize): void {
+  let energy: f64 = 0;
+  let exposure: f64 = 0;
+  for (let e = edges, end = edges + count * LISTED_EDGE_BYTES; e < end; e += LISTED_EDGE_BYTES) {
+    const edge = listedEdgeAt(e, 0);
+    const from = edge.from;
+    const to = edge.to;
+    const jump = load<f64>(u + from) - load<f64>(u + to);
+    const flow = edge.conductance * jump;
+    const drained = load<f64>(r + from) - flow;
+    store<f64>(r + from, drained);
+    const filled = load<f64>(r + to) + flow;
+    store<f64>(r + to, filled);
+    energy += flow * jump;
+    if (isEven) exposure += Math.abs(drained) + Math.abs(filled);
+    else exposure += Math.abs(drained) * load<f64>(reach + from) + Math.abs(filled) * load<f64>(reach + to);
+  }
+  report(0, energy);
+  report(1, isEven && count ? exposure * spreadAt(reach, 0) : exposure);
+}
+
+/** Adds the flows along listed edges to r, as a part of residual.ts. @reports energy exposure */
+export function throughEdges(edges: Address, count: usize, u: Vector, reach: Spread, r: Vector): void {
+  if (spreadMask(reach)) addFlows(false, edges, count, u, reach, r);
+  else addFlows(true, edges, count, u, reach, r);
 }

@@ -1,6 +1,5 @@
 // r = b - K u, from jumps. docs/proofs.md bounds the rounding of exactly these operations.
 import { Address, Spread, Vector } from "../address";
-import { listedEdgeAt } from "../edge";
 import { report } from "../host";
 import { abs, add, behind, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
 import { Lattice, latticeAt } from "../lattice";
@@ -140,27 +139,6 @@ export function throughNodes(
   store<f64>(r + count * 8, 0);
   report(0, total(energy));
   report(1, total(exposure));
-}
-
-/** Adds the flows along listed edges to r. @reports energy exposure */
-export function throughEdges(edges: Address, count: usize, u: Vector, reach: Spread, r: Vector): void {
-  let energy: f64 = 0;
-  let exposure: f64 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const edge = listedEdgeAt(edges, i);
-    const from = edge.from;
-    const to = edge.to;
-    const jump = load<f64>(u + from) - load<f64>(u + to);
-    const flow = edge.conductance * jump;
-    const drained = load<f64>(r + from) - flow;
-    store<f64>(r + from, drained);
-    const filled = load<f64>(r + to) + flow;
-    store<f64>(r + to, filled);
-    energy += flow * jump;
-    exposure += Math.abs(drained) * spreadAt(reach, from) + Math.abs(filled) * spreadAt(reach, to);
-  }
-  report(0, energy);
-  report(1, exposure);
 }
 
 /** Adds the links' flows to r. `loaded` is 1, or 0 to leave out their values and inflows. @reports energy exposure */

@@ -1,7 +1,7 @@
 // A level's listed edges. Each step is one flat loop over them: a loop over each node's edges would mispredict its end.
 import { reserve } from "../host";
 import { Real, SIZE } from "../lanes";
-import { at, Level, raise } from "./level";
+import { at, Level, raise, set } from "./level";
 
 @unmanaged
 export class Edge {
@@ -51,15 +51,23 @@ export function addEdgeDiagonal(level: Level, diagonal: usize): void {
   }
 }
 
-/** Adds what x sends out of each node along the edges. */
+/** @inline */
+function addFlow(edge: Edge, x: usize, out: usize): void {
+  const from = edge.from;
+  const to = edge.to;
+  const flow = edge.conductance * (at(x, from) - at(x, to));
+  raise(out, from, flow);
+  set(out, to, at(out, to) - flow);
+}
+
+/** Adds what x sends out of each node. The list's halves take turns, so that one node's edges wait less for each other. */
 export function addEdgeFlows(level: Level, x: usize, out: usize): void {
-  for (let e = level.edges, end = edgesEnd(level); e < end; e += EDGE_BYTES) {
-    const from = edgeAt(e).from;
-    const to = edgeAt(e).to;
-    const flow = edgeAt(e).conductance * (at(x, from) - at(x, to));
-    raise(out, from, flow);
-    raise(out, to, -flow);
+  const half = (level.edgeCount / 2) * EDGE_BYTES;
+  for (let e = level.edges, end = e + half; e < end; e += EDGE_BYTES) {
+    addFlow(edgeAt(e), x, out);
+    addFlow(edgeAt(e + half), x, out);
   }
+  if (level.edgeCount & 1) addFlow(edgeAt(edgesEnd(level) - EDGE_BYTES), x, out);
 }
 
 /** Adds each neighbour's x times its conductance. */

@@ -3,7 +3,7 @@
 import { add, get, mul, put, Real, ratio, SIZE, splat, sub, VECTOR } from "../lanes";
 import { BATCH, EDGE_BYTES, edgeAt, edgesEnd, fillBatch, putEdge, reserveEdges } from "./edges";
 import { at, Level } from "./level";
-import { clear, multiply } from "./vectors";
+import { clear, copy, multiply } from "./vectors";
 
 /** Each node moves this much farther than would balance it. */
 const OVERSHOOT: Real = 1.15;
@@ -57,43 +57,41 @@ export function prepareSweeps(graph: Level): void {
   fillBatch(graph.sweeps + graph.edgeCount * EDGE_BYTES, y - SIZE);
 }
 
-/** @inline */
+/** Adds to the value at one end of an edge that at the other, which is read `shift` bytes on. @inline */
 function hand(toLater: bool, address: usize, shift: usize): void {
-  const edge = edgeAt(address + shift);
+  const edge = edgeAt(address);
   const taker = toLater ? edge.to : edge.from;
-  store<Real>(taker, load<Real>(taker) + edge.conductance * load<Real>(toLater ? edge.from : edge.to));
+  store<Real>(taker, load<Real>(taker) + edge.conductance * load<Real>((toLater ? edge.from : edge.to) + shift));
 }
 
-/** Passes values along the edges. Against the order of the pass, each node hands on only what it began with. @inline */
-function pass(upward: bool, toLater: bool, graph: Level): void {
+/** Each node in turn passes its value on. @inline */
+function sweep(upward: bool, graph: Level): void {
   const first = graph.sweeps;
   const last = first + (graph.edgeCount / 4) * BATCH;
   const stop = upward ? last + BATCH : first - BATCH;
   let e = upward ? first : last;
   do {
-    hand(toLater, e, (upward ? 0 : 3) * EDGE_BYTES);
-    hand(toLater, e, (upward ? 1 : 2) * EDGE_BYTES);
-    hand(toLater, e, (upward ? 2 : 1) * EDGE_BYTES);
-    hand(toLater, e, (upward ? 3 : 0) * EDGE_BYTES);
+    hand(upward, e + (upward ? 0 : 3) * EDGE_BYTES, 0);
+    hand(upward, e + (upward ? 1 : 2) * EDGE_BYTES, 0);
+    hand(upward, e + (upward ? 2 : 1) * EDGE_BYTES, 0);
+    hand(upward, e + (upward ? 3 : 0) * EDGE_BYTES, 0);
     e = upward ? e + BATCH : e - BATCH;
   } while (e !== stop);
 }
 
-/**
- * A sweep starts from the right side, what the last pass added, and 1 - OVERSHOOT times the field. `x` keeps where that
- * pass began. The field is either that or the pass's result, and the weights of the two say which.
- */
-function turn(graph: Level, ofResult: Real, ofStart: Real): void {
-  const rhs = graph.rhs;
-  const scale = graph.scale;
-  const y = graph.work;
-  const began = graph.x;
-  for (let i: usize = 0, bytes = graph.bytes; i < bytes; i += VECTOR) {
-    const carried = sub(mul(splat(ofResult), get(y + i)), mul(splat(ofStart), get(began + i)));
-    const start = add(mul(get(scale + i), get(rhs + i)), carried);
-    put(y + i, start);
-    put(began + i, start);
-  }
+/** Passes `x` on into `work`. The list's quarters take turns, so that one node's edges do not wait for each other. @inline */
+function spread(toLater: bool, graph: Level): void {
+  const shift = graph.x - graph.work;
+  const quarter = (graph.edgeCount / 4 + 1) * EDGE_BYTES;
+  let e = graph.sweeps;
+  const stop = e + quarter;
+  do {
+    hand(toLater, e, shift);
+    hand(toLater, e + quarter, shift);
+    hand(toLater, e + quarter * 2, shift);
+    hand(toLater, e + quarter * 3, shift);
+    e += EDGE_BYTES;
+  } while (e < stop);
 }
 
 /** One sweep from zero. It leaves its scaled result in `x`, and its residual in `work`. */
@@ -103,27 +101,41 @@ export function sweepFromZero(graph: Level): void {
   const x = graph.x;
   const bytes = graph.bytes;
   multiply(graph, scale, graph.rhs, y);
-  pass(true, true, graph);
-  for (let i: usize = 0; i < bytes; i += VECTOR) put(x + i, get(y + i));
-  pass(true, false, graph);
-  for (let i: usize = 0; i < bytes; i += VECTOR)
-    put(y + i, ratio(sub(get(y + i), mul(splat(OVERSHOOT), get(x + i))), get(scale + i)));
+  sweep(true, graph);
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const field = get(y + i);
+    put(x + i, field);
+    put(y + i, mul(splat(1 - OVERSHOOT), field));
+  }
+  spread(false, graph);
+  for (let i: usize = 0; i < bytes; i += VECTOR) put(y + i, ratio(get(y + i), get(scale + i)));
+}
+
+/** What a sweep starts from, before the nodes that it has not reached add theirs. @inline */
+function startAt(field: v128, rhs: usize, scale: usize): v128 {
+  return add(mul(get(scale), get(rhs)), mul(splat(1 - OVERSHOOT), field));
 }
 
 /** Adds the correction in `work` to what `sweepFromZero` found, and sweeps down and up. */
 export function sweepCorrected(graph: Level): void {
+  const rhs = graph.rhs;
   const scale = graph.scale;
   const y = graph.work;
   const x = graph.x;
-  for (let i: usize = 0, bytes = graph.bytes; i < bytes; i += VECTOR) {
-    const start = add(get(x + i), ratio(get(y + i), get(scale + i)));
-    put(y + i, start);
-    put(x + i, start);
+  const bytes = graph.bytes;
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const field = add(get(x + i), ratio(get(y + i), get(scale + i)));
+    put(x + i, field);
+    put(y + i, startAt(field, rhs + i, scale + i));
   }
-  pass(false, true, graph);
-  turn(graph, 1, OVERSHOOT);
-  pass(false, false, graph);
-  turn(graph, 2 - OVERSHOOT, 1);
-  pass(true, true, graph);
+  spread(true, graph);
+  copy(graph, y, x);
+  sweep(false, graph);
+  // What the downward sweep added is what the upward one needs of the later nodes.
+  for (let i: usize = 0; i < bytes; i += VECTOR) {
+    const field = get(y + i);
+    put(y + i, add(startAt(field, rhs + i, scale + i), sub(field, get(x + i))));
+  }
+  sweep(true, graph);
   multiply(graph, scale, y, x);
 }

@@ -7,6 +7,9 @@ import { restrict } from "./transfer";
 
 /** A graph is smoothed each time its nodes have fallen by this factor. */
 const SMOOTH_EVERY: f64 = 2.5;
+/** The more levels, the more their errors add up. So a large graph has its first double visit after a smaller fall. */
+const LARGE: usize = 30000;
+const TWICE_FIRST: f64 = 3;
 /** Overflow can leave nodes that neither join nor ground. */
 const MAX_DEPTH: i32 = 128;
 
@@ -27,6 +30,7 @@ export function addGraphs(builder: Builder, first: Level): void {
 
 export function buildUnderGraph(top: Level): void {
   const builder = newBuilder(top, TWICE_EVERY);
+  if (top.nodes > LARGE) builder.doubled *= TWICE_EVERY / TWICE_FIRST;
   addSmoother(builder, top);
   addGraphs(builder, top);
 }

@@ -28,14 +28,7 @@ export function listSeams(level: Level, lattice: Lattice, unit: f64): void {
   copyList(level, lattice.seams, lattice.seamCount, unit);
 }
 
-export function graphOfList(
-  nodes: usize,
-  list: usize,
-  count: usize,
-  ground: usize,
-  unit: f64,
-  _places: usize = 0,
-): Level {
+export function graphOfList(nodes: usize, list: usize, count: usize, ground: usize, unit: f64): Level {
   const graph = newLevel(1, 1, 0, nodes);
   narrow(graph, ground, 1 / unit, graph.ground);
   copyList(graph, list, count, unit);

@@ -39,15 +39,15 @@ function bitsOf(conductance: Real): i32 {
 }
 
 /** A node that is no longer free has a strongest edge that nothing matches. @inline */
-function take(scratch: Scratch, node: usize, role: usize): void {
-  setIndex(scratch.owners, node, role);
-  store<i32>(scratch.strongest + 2 * node, i32.MAX_VALUE, 4);
+function take(strongest: usize, node: usize): void {
+  store<i32>(strongest + 2 * node, i32.MAX_VALUE, 4);
 }
 
 /** @inline */
 function place(level: Level, scratch: Scratch, cell: usize): void {
   const pairs = pairsOf(level);
-  take(scratch, cell, pairOf(pairs, cell));
+  take(scratch.strongest, cell);
+  setIndex(scratch.owners, cell, pairOf(pairs, cell));
   if (!pairs.isWeighed) set(level.eccentricity, cell, evenEccentricity(pairs, cell));
 }
 
@@ -70,10 +70,11 @@ function free(level: Level, scratch: Scratch): void {
   for (let m = aggregates.members, end = aggregates.membersEnd; m < end; m += MEMBER_BYTES) {
     const node = memberAt(m).node;
     const mass = at(masses, node);
-    setIndex(owners, node, FREE);
     store<i64>(strongest + 2 * node, 0);
     set(eccentricity, node, 0);
-    if (!(mass > 0 && at(ground, node) < MOSTLY_GROUND * mass)) take(scratch, node, GROUNDED);
+    const isFree = mass > 0 && at(ground, node) < MOSTLY_GROUND * mass;
+    setIndex(owners, node, isFree ? FREE : GROUNDED);
+    if (!isFree) take(strongest, node);
   }
 }
 
@@ -102,10 +103,9 @@ function linkOf(conductance: Real, mass: Real): Real {
   return conductance - BYPASS * lesser(2 * conductance - mass, 0);
 }
 
-/** Whether an edge's nodes are free, and it has this share of the strongest edge of both. @inline */
-function isChoice(strongest: usize, edge: Edge, share: Real): bool {
-  const best = max(load<i32>(strongest + 2 * edge.from, 4), load<i32>(strongest + 2 * edge.to, 4));
-  return bitsOf(edge.conductance * (1 / share)) > best;
+/** The bits of the strongest edge at either end of this one. No edge is as strong, once an end is taken. @inline */
+function bestAt(strongest: usize, edge: Edge): i32 {
+  return max(load<i32>(strongest + 2 * edge.from, 4), load<i32>(strongest + 2 * edge.to, 4));
 }
 
 /** Whether the nodes seem to be numbered along axes: a sample of the edges finds many with the same stride as one close by. */
@@ -132,54 +132,71 @@ function isOnBeat(edge: Edge): bool {
   return !((low / ((edge.from ^ edge.to ^ low) - low)) & 1);
 }
 
-/** Returns the new end of the ties. @inline */
-function pair(level: Level, scratch: Scratch, edge: Edge, weak: Real, ties: usize): usize {
+/** Takes an edge's nodes, unless it is weak beside both their masses. Returns the new end of the ties. @inline */
+function pair(strongest: usize, mass: usize, edge: Edge, weak: Real, ties: usize): usize {
   const from = edge.from;
   const to = edge.to;
-  const conductance = edge.conductance;
-  const massFrom = at(level.mass, from);
-  const massTo = at(level.mass, to);
-  const lighter = lesser(massFrom, massTo);
-  if (conductance < weak * lighter) return ties;
-  take(scratch, from, LEADS);
-  take(scratch, to, SECOND);
-  aggregatesOf(level).chained += <usize>(conductance > IN_CHAIN * lighter);
-  const unit: Real = 1 / (linkOf(conductance, lighter) * (massFrom + massTo));
-  set(level.eccentricity, from, -unit * massTo);
-  set(level.eccentricity, to, unit * massFrom);
+  if (edge.conductance < weak * lesser(at(mass, from), at(mass, to))) return ties;
+  take(strongest, from);
+  take(strongest, to);
   return tie(ties, to, changetype<usize>(edge));
 }
 
-/** Pairs off along the first choices that are on the beat. Lists all other choices in the table, and returns their end. */
-function pairOnBeat(level: Level, scratch: Scratch, hasBeat: bool, weak: Real): usize {
+/** Pairs off along first choices, or those on the beat. Lists the other choices from `list` on, and returns their end. */
+function pairFirst(level: Level, strongest: usize, list: usize, hasBeat: bool, weak: Real): usize {
   const aggregates = aggregatesOf(level);
-  const strongest = scratch.strongest;
+  const mass = level.mass;
   let ties = aggregates.tiesEnd;
-  let waiting = scratch.table;
+  let waiting = list;
   for (let e = level.edges, end = aggregates.linksEnd; e < end; e += EDGE_BYTES) {
     const edge = edgeAt(e);
-    const isSecond = isChoice(strongest, edge, SECOND_CHOICE);
-    if (isChoice(strongest, edge, FIRST_CHOICE) && (!hasBeat || isOnBeat(edge))) {
-      ties = pair(level, scratch, edge, weak, ties);
+    const bits = bitsOf(edge.conductance * (1 / SECOND_CHOICE));
+    const best = bestAt(strongest, edge);
+    if (bitsOf(edge.conductance * (1 / FIRST_CHOICE)) > best && (!hasBeat || isOnBeat(edge))) {
+      ties = pair(strongest, mass, edge, weak, ties);
     } else {
       store<usize>(waiting, e);
-      waiting += <usize>isSecond * 4;
+      waiting += <usize>(bits > best) * 4;
     }
   }
   aggregates.tiesEnd = ties;
   return waiting;
 }
 
-/** @inline */
-function pairWaiting(level: Level, scratch: Scratch, end: usize, share: Real, weak: Real): void {
+/** Pairs off along the listed edges that have this share of the strongest edge of both their nodes. */
+function pairWaiting(level: Level, strongest: usize, list: usize, end: usize, share: Real, weak: Real): void {
   const aggregates = aggregatesOf(level);
-  const strongest = scratch.strongest;
+  const mass = level.mass;
   let ties = aggregates.tiesEnd;
-  for (let waiting = scratch.table; waiting < end; waiting += 4) {
+  for (let waiting = list; waiting < end; waiting += 4) {
     const edge = edgeAt(load<usize>(waiting));
-    if (isChoice(strongest, edge, share)) ties = pair(level, scratch, edge, weak, ties);
+    if (bitsOf(edge.conductance / share) > bestAt(strongest, edge)) ties = pair(strongest, mass, edge, weak, ties);
   }
   aggregates.tiesEnd = ties;
+}
+
+/** Gives each pair's nodes their roles, and their eccentricities about its centre of mass. */
+function centrePairs(level: Level, owners: usize): void {
+  const aggregates = aggregatesOf(level);
+  const mass = level.mass;
+  const eccentricity = level.eccentricity;
+  let chained: usize = 0;
+  for (let t = aggregates.ties, end = aggregates.tiesEnd; t < end; t += TIE_BYTES) {
+    const edge = edgeAt(tieAt(t).edge);
+    const from = edge.from;
+    const to = edge.to;
+    const conductance = edge.conductance;
+    const massFrom = at(mass, from);
+    const massTo = at(mass, to);
+    const lighter = lesser(massFrom, massTo);
+    const unit: Real = 1 / (linkOf(conductance, lighter) * (massFrom + massTo));
+    chained += <usize>(conductance > IN_CHAIN * lighter);
+    setIndex(owners, from, LEADS);
+    setIndex(owners, to, SECOND);
+    set(eccentricity, from, -unit * massTo);
+    set(eccentricity, to, unit * massFrom);
+  }
+  aggregates.chained = chained;
 }
 
 function follow(level: Level, scratch: Scratch, weak: Real): void {
@@ -234,11 +251,13 @@ export function match(level: Level, scratch: Scratch, coarseCells: usize): usize
   // Where a smoother runs, a node's mass is its own diagonal, so its strongest edge is never weak.
   const weak: Real = level.inverse ? 0 : WEAK_TIE;
   free(level, scratch);
-  findStrongest(level, scratch.strongest);
+  const strongest = scratch.strongest;
+  findStrongest(level, strongest);
   const hasBeat = !level.pairs && runsAlongAxes(level);
-  const waiting = pairOnBeat(level, scratch, hasBeat, weak);
-  if (hasBeat) pairWaiting(level, scratch, waiting, FIRST_CHOICE, weak);
-  pairWaiting(level, scratch, waiting, SECOND_CHOICE, weak);
+  const waiting = pairFirst(level, strongest, scratch.table, hasBeat, weak);
+  if (hasBeat) pairWaiting(level, strongest, scratch.table, waiting, FIRST_CHOICE, weak);
+  pairWaiting(level, strongest, scratch.table, waiting, SECOND_CHOICE, weak);
+  centrePairs(level, scratch.owners);
   follow(level, scratch, weak);
   return number(level, scratch.owners, coarseCells * SIZE) / SIZE - coarseCells;
 }
