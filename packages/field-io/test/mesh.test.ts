@@ -49,6 +49,26 @@ describe("Gmsh", () => {
     expect([...(await readMesh(save("tags.msh", text))).cells.data]).toEqual([3, 0, 2]);
   });
 
+  test("reads a block of more elements than it takes at a time", async () => {
+    const places = Array.from({ length: 2500 }, (_, i) => i);
+    const cells = places.slice(2).map((i) => [i - 2, i - 1, i]);
+    const lines = [
+      ...["$MeshFormat", "4.1 0 8", "$EndMeshFormat", "$Entities", "0 0 1 0", "1 0 0 0 1 1 0 1 7 0", "$EndEntities"],
+      ...[
+        "$Nodes",
+        "1 2500 1 2500",
+        "2 1 0 2500",
+        ...places.map((i) => i + 1),
+        ...places.map((i) => `${i} ${i % 2} 0`),
+      ],
+      ...["$EndNodes", "$Elements", "1 2498 1 2498", "2 1 2 2498"],
+      ...cells.map((cell, i) => [i, ...cell].map((place) => place + 1).join(" ")),
+      "$EndElements",
+    ];
+    const mesh = await readMesh(save("strip.msh", lines.join("\n")));
+    expect([rows(mesh.cells), [...mesh.groups[7].elements]]).toEqual([cells, places.slice(0, -2)]);
+  });
+
   test("reads Windows line ends", async () => {
     const text = readFileSync(join(base, "square-4.1-text.msh"), "utf8").replaceAll("\n", "\r\n");
     expect(await readMesh(save("windows.msh", text))).toEqual(await readMesh("square-4.1-text.msh", { base }));
