@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { npy, zip } from "../../../packages/field-io/test/make-files.js";
 import { field, workspace } from "./workspace.js";
 
-const SHAPE = [640, 64, 64];
-const CELLS = 64 * 64;
+const SHAPE = [200, 128, 128];
+const CELLS = 128 * 128;
 const wavy = (cell) => 2 + Math.sin(cell * 0.37) * Math.cos(cell / CELLS);
 
 /** Large enough for a worker. The plug-in leaves a mark when it is loaded on one. */
@@ -36,10 +36,14 @@ test("the card and the corrected fields are the same on any number of threads, a
   expect(undated(three)).toEqual(undated(one));
   expect(readFileSync(w.path("1.npy")).equals(readFileSync(w.path("3.npy")))).toBe(true);
   expect(w.json(`${check} --threads 3 --queries 0:20`).summary).not.toContain("on a worker");
+  w.write("small.npy", field([8000, 8, 8], wavy));
+  expect(w.json("check --k 1 --prediction small.npy --plugin where.mjs --threads 3").summary).not.toContain(
+    "on a worker",
+  );
 });
 
 test("workers get arrays from memory too, with a network that is shared", async () => {
-  const problem = { k: field([64, 64], wavy), source: field(SHAPE, wavy), prediction: field(SHAPE, () => 0.01) };
+  const problem = { k: field([128, 128], wavy), source: field(SHAPE, wavy), prediction: field(SHAPE, () => 0.01) };
   const [one, two] = [await validate(problem, { threads: 1 }), await validate(problem, { threads: 2 })];
   expect(two.queries).toEqual(one.queries);
 });
@@ -78,7 +82,7 @@ test("rollouts are spread whole, from a compressed file and from memory, with lo
   const members = { "u.npy": npy(prediction.shape, prediction.data), "q.npy": npy(source.shape, source.data) };
   writeFileSync(w.path("data.npz"), zip(members, { deflate: true }));
   const keys = (u, q) => ({
-    ...{ k: 1, capacity: 1, initial: 0, time: { step: 0.01, scheme: "implicit-euler", substeps: 10 } },
+    ...{ k: 1, capacity: 1, initial: 0, time: { step: 0.01, scheme: "implicit-euler", substeps: 100 } },
     ...{ prediction: u, source: { from: q, frames: true } },
   });
   w.write("p.yaml", keys("data.npz:u", "data.npz:q"));

@@ -39,12 +39,14 @@ function viewOf(root: Column, length: number): Query[] {
 type Path = string | readonly string[];
 const keysOf = (path: Path) => (typeof path === "string" ? path.split(".") : path);
 
-function store(column: Column, row: number, name: string, value: unknown): void {
-  const convert = RESERVED_KEYS.get(name);
-  if (convert) {
-    column.set(row, convert(value as never));
-    return;
-  }
+/** Where one key of a query goes. Only a key that is no bracket has `convert`. */
+interface Slot {
+  name: string;
+  column: Column;
+  convert: ((value: never) => unknown) | undefined;
+}
+
+function storeBracket(column: Column, row: number, value: unknown): void {
   const bracket = toBracket(value as BracketInput);
   const { lower, upper, predicted } = bracket;
   if (lower === null || upper === null) column.set(row, bracket);
@@ -55,6 +57,8 @@ function store(column: Column, row: number, name: string, value: unknown): void 
 export class QueryTable {
   readonly #root: Column;
   readonly #start: number;
+  /** Of the last query, whose keys the next nearly always has too. */
+  readonly #slots: Slot[] = [];
   #length = 0;
 
   /** It starts with `count` rows, whose indices run from `start`. */
@@ -76,9 +80,16 @@ export class QueryTable {
   /** Adds the keys of a query, as it was computed, to a row. */
   set(row: number, query: QueryInput): void {
     if (row >= this.#length) this.#addRows(row + 1);
+    let place = 0;
     for (const name in query) {
       const value = query[name];
-      if (value !== undefined) store(this.#root.child(name), row, name, value);
+      if (value === undefined) continue;
+      if (this.#slots[place]?.name !== name) {
+        this.#slots[place] = { name, column: this.#root.child(name), convert: RESERVED_KEYS.get(name) };
+      }
+      const { column, convert } = this.#slots[place++];
+      if (convert) column.set(row, convert(value as never));
+      else storeBracket(column, row, value);
     }
   }
 

@@ -8,6 +8,8 @@ const CELLS_PER_QUERY = 500;
 const CELLS_PER_BATCH = 1 << 17;
 /** Twice what a thread does in the time that another takes to start. */
 const CELLS_PER_WORKER = 2_500_000;
+/** A new thread's JavaScript is slow until V8 has compiled it again, which adds this much to each of its first queries. */
+const COLD = { cells: 2000, queries: 10_000 };
 /** A small neural operator takes this many times as long as the bound. */
 const MODEL_COST = 20;
 /** So does reading and assembling a query's own mesh. */
@@ -41,7 +43,8 @@ export function planSchedule(
   const cost = opened === "alone" ? Math.max(bounding + OWN_DOMAIN_COST * cells, CELLS_PER_BATCH) : bounding;
   const batchSize = Math.ceil(CELLS_PER_BATCH / cost);
 
-  const worthwhile = Math.floor((count * cost) / CELLS_PER_WORKER);
+  const start = CELLS_PER_WORKER + COLD.cells * Math.min(count * costInTime(plan), COLD.queries);
+  const worthwhile = Math.floor((count * cost) / start);
   if (worthwhile === 0) return { batchSize, workers: 0 };
   const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const fitting = Math.floor(memory / 2 / (cells * BYTES_PER_CELL + BYTES_PER_THREAD));
