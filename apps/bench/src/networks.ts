@@ -1,5 +1,6 @@
 // Problems on graphs, as finite-volume models and point clouds give them.
 
+import type { SparseMatrix } from "@rb/fv-operators";
 import { cellsOf } from "./queries.js";
 import { type Random, seeded } from "./random.js";
 
@@ -106,6 +107,19 @@ function geometric(nodes: number, random: Random): Graph {
   return { points, edges, ground };
 }
 
+/** Quadratic elements on right triangles, but for the walls. The ends of a side have a negative conductance between them. */
+function quadratic(nodes: number): Graph {
+  const side = 2 * Math.round(Math.sqrt(nodes) / 2) + 1;
+  const graph = box([side, side], () => 8 / 3);
+  for (const node of graph.points.keys()) {
+    const [row, column] = [Math.floor(node / side), node % side];
+    if (row % 2 || column % 2) continue;
+    if (row + 2 < side) graph.edges.push([node, node + 2 * side, -1 / 3]);
+    if (column + 2 < side) graph.edges.push([node, node + 2, -1 / 3]);
+  }
+  return graph;
+}
+
 function shuffle<T>(values: T[], random: Random): T[] {
   for (let i = values.length - 1; i > 0; i--) {
     const j = Math.floor(random() * (i + 1));
@@ -133,6 +147,7 @@ const GRAPHS = {
   "3-D cells, in any order": (nodes, random) => renumbered(cells(nodes, 3, random), random),
   "Groundwater layers": layers,
   "Random geometric": geometric,
+  "Quadratic triangles": quadratic,
 } satisfies Record<string, (nodes: number, random: Random) => Graph>;
 
 export type GraphFamily = keyof typeof GRAPHS;
@@ -142,4 +157,20 @@ export const GRAPH_FAMILIES = Object.keys(GRAPHS) as GraphFamily[];
 /** It has about this many nodes. */
 export function makeGraph(family: GraphFamily, nodes: number, seed: number): Graph {
   return GRAPHS[family](nodes, seeded(seed));
+}
+
+/** In compressed rows, each in the order of its columns, as SciPy would save it. */
+export function matrixOf({ edges, ground }: Graph): SparseMatrix {
+  const rows = ground.map((conductance, node): [column: number, value: number][] => [[node, conductance]]);
+  for (const [from, to, conductance] of edges) {
+    rows[from][0][1] += conductance;
+    rows[to][0][1] += conductance;
+    rows[from].push([to, -conductance]);
+    rows[to].push([from, -conductance]);
+  }
+  const rowStart = new Int32Array(rows.length + 1);
+  for (const [node, row] of rows.entries()) rowStart[node + 1] = rowStart[node] + row.length;
+  const entries = rows.flatMap((row) => row.sort(([a], [b]) => a - b));
+  const columns = Int32Array.from(entries, ([column]) => column);
+  return { size: rows.length, rowStart, columns, values: Float64Array.from(entries, ([, value]) => value) };
 }

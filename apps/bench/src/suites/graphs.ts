@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { COMPILED_NOTE, raceCompiled } from "../compiled-race.js";
-import { GRAPH_FAMILIES, makeGraph, waves } from "../networks.js";
+import { GRAPH_FAMILIES, type GraphFamily, makeGraph, matrixOf, waves } from "../networks.js";
 import { saveNpz, vector } from "../numpy-files.js";
 import { queryOf } from "../queries.js";
 import { seeded } from "../random.js";
@@ -10,8 +10,11 @@ import { type Row, whole } from "../table.js";
 /** In three dimensions a larger factor takes many times as long as BoomerAMG. */
 const LARGEST_SOLID_FACTOR = 50_000;
 
+const AS_MATRIX: GraphFamily[] = ["2-D cells", "3-D cells", "Quadratic triangles"];
+
 export const graphs: Suite = async ({ counts = [1e4, 1e5, 1e6], seed, compiledPeers, folder }) => {
-  const rows: Row[] = [];
+  const networks: Row[] = [];
+  const matrices: Row[] = [];
   for (const family of GRAPH_FAMILIES) {
     for (const count of counts) {
       const graph = makeGraph(family, count, seed);
@@ -20,17 +23,28 @@ export const graphs: Suite = async ({ counts = [1e4, 1e5, 1e6], seed, compiledPe
       const edges = { shape: [graph.edges.length, 2], data: ends };
       const conductance = vector(Float64Array.from(graph.edges, (edge) => edge[2]));
       const ground = vector(Float64Array.from(graph.ground));
-      const network = { edges, conductance, volume: 1 / nodes };
-      const noise = graph.points.map(waves(seeded(seed + 1), 12));
-      const query = queryOf({ network, source: 1, links: { wall: { conductance: ground, value: 0 } } }, noise);
-
       const supply = vector(new Float64Array(nodes).fill(1 / nodes));
-      const arrays = { edges: [edges], conductance: [conductance], ground: [ground], supply: [supply], u: [query.u] };
+      const noise = graph.points.map(waves(seeded(seed + 1), 12));
+      const network = { edges, conductance, volume: 1 / nodes };
+      const asNetwork = graph.edges.every((edge) => edge[2] > 0)
+        ? queryOf({ network, source: 1, links: { wall: { conductance: ground, value: 0 } } }, noise)
+        : undefined;
+      const asMatrix = AS_MATRIX.includes(family)
+        ? queryOf({ system: { matrix: matrixOf(graph), rhs: supply } }, noise)
+        : undefined;
+
+      const u = [asNetwork?.u ?? asMatrix?.u].filter((field) => field !== undefined);
+      const arrays = { edges: [edges], conductance: [conductance], ground: [ground], supply: [supply], u };
       const factors = !family.startsWith("3-D") || nodes <= LARGEST_SOLID_FACTOR;
       const path = await saveNpz(join(folder, "network.npz"), arrays);
       const theirs = compiledPeers.onFile(path, factors ? ["boomer", "cholmod"] : ["boomer"]);
-      rows.push({ Graph: family, Nodes: whole(nodes), ...(await raceCompiled([query], theirs, { solve: 3 })) });
+      const label = { Graph: family, Nodes: whole(nodes) };
+      if (asNetwork) networks.push({ ...label, ...(await raceCompiled([asNetwork], theirs, { solve: 3 })) });
+      if (asMatrix) matrices.push({ ...label, ...(await raceCompiled([asMatrix], theirs, { solve: 3 })) });
     }
   }
-  return [{ title: "Graphs, against compiled solvers", note: COMPILED_NOTE, rows }];
+  return [
+    { title: "Graphs, against compiled solvers", note: COMPILED_NOTE, rows: networks },
+    { title: "The same as a user's matrix", rows: matrices },
+  ];
 };

@@ -30,6 +30,7 @@ import {
   valueAt,
 } from "@rb/network";
 import { splitOffGrowth } from "../terms/growth.js";
+import { type Detours, negativeEdges } from "./detours.js";
 import { largestOf, listPairs } from "./pairs.js";
 import { slipOf } from "./penalty.js";
 import { ASSEMBLY_ERROR, firstRealFlux, type Split } from "./split.js";
@@ -40,6 +41,8 @@ export interface SystemInputs {
   volume: Value;
   capacity: Value | undefined;
   floats: boolean;
+  /** With these, the network is the positive edges alone. They are for a steady problem. */
+  detours?: Detours;
 }
 
 /** A flow certifies a matrix while its negative sums take less than this share of its network. */
@@ -49,6 +52,9 @@ const MAX_ASYMMETRY = 1e-2;
 
 /** A rough reach serves while it puts both under this, which it does where they are only rounding. */
 const NEGLIGIBLE = 1e-2;
+
+/** Under this load, the negative edges are only rounding, and the network's own multigrid serves. */
+const NEAR_NETWORK = 1e-6;
 
 const CAPACITY: Slot<Capacity> = {};
 const SOLVER: Slot<Solver> = {};
@@ -65,7 +71,7 @@ function vectorOf(memory: Memory, values: Value | Float64Array): Vector {
   return vector;
 }
 
-/** A u = rhs. Its certificates hold only where A is an M-matrix; any other A gets its residual from here, and no more. */
+/** A u = rhs. Its certificates hold for an M-matrix, or with detours. Any other A gets only its residual from here. */
 export class SystemEquation extends NetworkEquation<Value> {
   readonly #inputs: SystemInputs;
   /** The right side, what the held unknowns add to it, and the sizes of the terms in that. */
@@ -77,11 +83,15 @@ export class SystemEquation extends NetworkEquation<Value> {
   #slip = 0;
 
   constructor(workspace: Workspace, inputs: SystemInputs) {
-    const { shape, parts, volume, floats } = inputs;
+    const { shape, parts, volume, floats, detours } = inputs;
     workspace.reset();
     const memory = new Memory(workspace, shape[0]);
     const nodes = new Nodes(memory, shape, parts.roles, vectorOf(memory, volume), rangeOf(volume).least);
-    const edges = new Graph(memory, listPairs(workspace, parts.edges), largestOf(parts.edges.values));
+    const own = detours?.positive ?? parts.edges;
+    // The solver reads these two lists as one.
+    const list = listPairs(workspace, own);
+    const negative = detours ? [listPairs(workspace, detours.negative)] : [];
+    const edges = new Graph(memory, list, largestOf(own.values));
     const sink = vectorOf(memory, parts.ground);
     const growth = workspace.exact.range(sink, memory.count).least < 0 ? [splitOffGrowth(memory, sink)] : [];
     super(new Network({ nodes, edges, links: NO_RUN, sink, floats, grounding: GROUNDING }));
@@ -89,7 +99,15 @@ export class SystemEquation extends NetworkEquation<Value> {
     this.#rhs = memory.vector();
     this.#coupled = memory.zeros();
     this.#coupledSize = memory.zeros();
-    this.addedTerms = [...growth, this.#remainder()];
+    this.addedTerms = [
+      ...growth,
+      ...negative.map((run) => negativeEdges(memory, run, parts.degree)),
+      this.#remainder(),
+    ];
+  }
+
+  override get isMMatrix(): boolean {
+    return !this.#inputs.detours;
   }
 
   override get coercivity(): number {
@@ -121,7 +139,7 @@ export class SystemEquation extends NetworkEquation<Value> {
   /** A is a symmetric M-matrix, and is at most N / coercivity. So a solution under a positive supply bounds the span. */
   override leastSource(): { base: number; rate: number } | undefined {
     const { memory, nodes, coercivity } = this;
-    if (this.zeroMean || this.#inputs.parts.fluxes.values.length > 0) return undefined;
+    if (this.zeroMean || !this.isMMatrix || this.#inputs.parts.fluxes.values.length > 0) return undefined;
     const { exact } = memory.workspace;
     const release = memory.mark();
     const least = memory.vector();
@@ -142,14 +160,18 @@ export class SystemEquation extends NetworkEquation<Value> {
   /** Where all but the network is rounding, its multigrid serves. */
   override solver(rate = 0): Solver {
     const { memory, network } = this;
-    const { parts } = this.#inputs;
+    const { parts, detours } = this.#inputs;
     const isRounding = (sum: number, row: number): boolean => -sum <= ASSEMBLY_ERROR * Math.abs(parts.diagonal[row]);
     const isNetwork = rate > 0 ? firstRealFlux(parts) < 0 && parts.ground.every(isRounding) : this.coercivity > 0;
     if (!isNetwork) return super.solver(rate);
-    const make = (): Solver =>
-      multigridSolver(
-        multigridsOf(network, rate, this.capacity()?.lumped, network.edges, vectorOf(memory, parts.ground)),
-      );
+    const make = (): Solver => {
+      const { list, largest } = network.edges;
+      const edges = new Graph(memory, { address: list.address, count: parts.edges.values.length }, largest);
+      const own = multigridsOf(network, rate, this.capacity()?.lumped, edges, vectorOf(memory, parts.ground));
+      if (!detours) return multigridSolver(own);
+      const under = multigridsOf(network);
+      return detours.load > NEAR_NETWORK ? multigridSolver(own, under) : multigridSolver(under);
+    };
     return rate > 0 ? make() : memory.keep(SOLVER, make);
   }
 
@@ -254,17 +276,19 @@ export class SystemEquation extends NetworkEquation<Value> {
     return largestOf(sums) * (1 + this.sumError);
   }
 
-  /** A's symmetric part is at least N - mu V, where mu V covers each negative sum and half of the fluxes that enter. */
+  /** A's symmetric part is at least (1 - load) N - mu V, where mu V covers each negative sum and half of the fluxes that enter. */
   #measure(): { coercivity: number; asymmetry: number } {
     const { network, nodes, sumError: gamma } = this;
     const { ground, groundError, fluxes } = this.#inputs.parts;
     const unproven = { coercivity: 0, asymmetry: Number.POSITIVE_INFINITY };
     if (!network.floats && !network.isGrounded()) return unproven;
+    const { detours } = this.#inputs;
     const deficits = new Float64Array(nodes.count);
     for (let e = 0; e < fluxes.values.length; e++) deficits[fluxes.to[e]] += fluxes.values[e] / 2;
     const { volumes } = nodes;
     for (let i = 0; i < deficits.length; i++) {
-      deficits[i] = (deficits[i] + (Math.abs(ground[i]) - ground[i]) / 2 + groundError[i]) / volumes[i];
+      const own = detours ? detours.deficits[i] : (Math.abs(ground[i]) - ground[i]) / 2;
+      deficits[i] = (deficits[i] + own + groundError[i]) / volumes[i];
     }
     const mu = largestOf(deficits) * (1 + 2 * gamma);
     const skew = this.skewNorm / nodes.smallestVolume;
@@ -272,6 +296,9 @@ export class SystemEquation extends NetworkEquation<Value> {
     const rough = squareOf(network.roughReach());
     const squaredSpan = Math.max(mu, skew) * rough <= NEGLIGIBLE ? rough : squareOf(network.reach());
     const [deficit, asymmetry] = [mu * squaredSpan, skew * squaredSpan];
-    return deficit <= MAX_DEFICIT && asymmetry <= MAX_ASYMMETRY ? { coercivity: 1 - deficit, asymmetry } : unproven;
+    const left = detours ? (1 - detours.load) * (1 - gamma) : 1;
+    return deficit <= MAX_DEFICIT * left && asymmetry <= MAX_ASYMMETRY
+      ? { coercivity: left - deficit, asymmetry }
+      : unproven;
   }
 }

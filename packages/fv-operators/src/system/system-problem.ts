@@ -20,6 +20,7 @@ import {
 } from "@rb/network";
 import { MAX_EDGES, VOLUME } from "../graph/network-problem.js";
 import { MAX_CELLS } from "../grid/geometry.js";
+import { findDetours } from "./detours.js";
 import { FactoredEquation, factorSystem, type SystemFactor } from "./factored-equation.js";
 import { holdsFirmly, leastPenalty } from "./penalty.js";
 import { canonical, diagonalOf, firstRealFlux, type Split, split, withoutGround } from "./split.js";
@@ -81,7 +82,11 @@ function lowering(matrix: Rows, inputs: SystemInputs): Lower {
   const isMMatrix = firstNegativeEdge(parts) < 0;
   const prefersFactor = capacity === undefined && matrix.size <= MAX_FACTORED_M_MATRIX && firstRealFlux(parts) < 0;
   let factored: SystemFactor | undefined;
+  let detours = isMMatrix || capacity !== undefined ? undefined : findDetours(parts);
   return (workspace) => {
+    const detoured = detours && new SystemEquation(workspace, { ...inputs, detours });
+    if (detoured?.coercivity) return detoured;
+    detours = undefined;
     const system = new SystemEquation(workspace, inputs);
     if (isMMatrix && (!prefersFactor || system.coercivity > 0)) return system;
     factored ??= factorSystem(matrix, inputs);
