@@ -1,4 +1,5 @@
 import { equationOf, FREE, InputError, type Problem, residual } from "@rb/network";
+import { canonical } from "./system/canonical.js";
 
 /** Compressed sparse rows, with each row's columns in order. */
 export interface SparseMatrix {
@@ -29,44 +30,28 @@ export function sparseMatrix(problem: Problem): SparseSystem {
   const rowOf = new Int32Array(nodes.count);
   for (const [row, cell] of cells.entries()) rowOf[cell] = row;
 
-  const next = new Int32Array(cells.length).fill(1);
+  const size = cells.length;
+  const rowStart = new Int32Array(size + 1).fill(1, 1);
   network.edges.forEach((from, to) => {
-    next[rowOf[from]]++;
-    next[rowOf[to]]++;
+    rowStart[rowOf[from] + 1]++;
+    rowStart[rowOf[to] + 1]++;
   });
-  let total = 0;
-  for (const [row, count] of next.entries()) {
-    next[row] = total;
-    total += count;
-  }
-  const starts = next.slice();
-  const columns = new Int32Array(total);
-  const values = new Float64Array(total);
-  // Rows are short, so each entry is sorted in as it comes. Two edges between the same cells add up.
+  for (let row = 0; row < size; row++) rowStart[row + 1] += rowStart[row];
+  const next = rowStart.slice();
+  const columns = new Int32Array(rowStart[size]);
+  const values = new Float64Array(rowStart[size]);
   const enter = (row: number, column: number, value: number): void => {
-    let at = next[row];
-    while (at > starts[row] && columns[at - 1] >= column) at--;
-    if (at === next[row] || columns[at] !== column) {
-      columns.copyWithin(at + 1, at, next[row]);
-      values.copyWithin(at + 1, at, next[row]++);
-      columns[at] = column;
-      values[at] = 0;
-    }
-    values[at] += value;
+    columns[next[row]] = column;
+    values[next[row]++] = value;
   };
   for (const [row, cell] of cells.entries()) enter(row, row, centre[cell]);
   network.edges.forEach((from, to, conductance) => {
     enter(rowOf[from], rowOf[to], -conductance);
     enter(rowOf[to], rowOf[from], -conductance);
   });
-
-  const rowStart = new Int32Array(cells.length + 1);
-  for (const [row, start] of starts.entries()) {
-    columns.copyWithin(rowStart[row], start, next[row]);
-    values.copyWithin(rowStart[row], start, next[row]);
-    rowStart[row + 1] = rowStart[row] + next[row] - start;
-  }
-  const used = rowStart[cells.length];
-  const matrix = { size: cells.length, rowStart, columns: columns.slice(0, used), values: values.slice(0, used) };
-  return { matrix, rhs: Float64Array.from(cells, (cell) => b[cell]), cells };
+  return {
+    matrix: canonical({ size, rowStart, columns, values }),
+    rhs: Float64Array.from(cells, (cell) => b[cell]),
+    cells,
+  };
 }

@@ -45,6 +45,10 @@ export const graphs: Suite = async ({ counts = [1e4, 1e5, 1e6], seed, compiledPe
   }
   return [
     { title: "Graphs, against compiled solvers", note: COMPILED_NOTE, rows: networks },
-    { title: "The same as a user's matrix", rows: matrices },
+    {
+      title: "The same as a user's matrix",
+      note: "Reading and checking the matrix is part of our set-up.",
+      rows: matrices,
+    },
   ];
 };

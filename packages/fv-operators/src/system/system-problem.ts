@@ -20,10 +20,11 @@ import {
 } from "@rb/network";
 import { MAX_EDGES, VOLUME } from "../graph/network-problem.js";
 import { MAX_CELLS } from "../grid/geometry.js";
+import { canonical } from "./canonical.js";
 import { findDetours } from "./detours.js";
 import { FactoredEquation, factorSystem, type SystemFactor } from "./factored-equation.js";
 import { holdsFirmly, leastPenalty } from "./penalty.js";
-import { canonical, diagonalOf, firstRealFlux, type Split, split, withoutGround } from "./split.js";
+import { diagonalOf, firstRealFlux, type Split, split, withoutGround } from "./split.js";
 import { SystemEquation, type SystemInputs } from "./system-equation.js";
 
 export interface SystemSpec {

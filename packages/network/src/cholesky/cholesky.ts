@@ -1,5 +1,5 @@
 import { type FactorPattern, factorPattern } from "./factor-pattern.js";
-import type { Graph } from "./nested-dissection.js";
+import type { Adjacency } from "./nested-dissection.js";
 import type { SymmetricSum } from "./sparse-matrix.js";
 
 /** The entries of one factor G, panel by panel. Those above the diagonal mean nothing. */
@@ -18,7 +18,7 @@ export class Cholesky {
   private readonly origin: Int32Array;
   private readonly work: Float64Array;
 
-  constructor(graph: Graph) {
+  constructor(graph: Adjacency) {
     this.pattern = factorPattern(graph);
     this.origin = new Int32Array(graph.size);
     this.work = new Float64Array(graph.size);

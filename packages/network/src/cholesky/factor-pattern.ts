@@ -1,5 +1,5 @@
 import { InputError } from "../input/input-error.js";
-import { type Graph, nestedDissection } from "./nested-dissection.js";
+import { type Adjacency, nestedDissection } from "./nested-dissection.js";
 
 /** The most entries that a factor may have, at up to 20 bytes each while it is prepared. */
 const MAX_FACTOR_ENTRIES = 100_000_000;
@@ -34,7 +34,7 @@ class RowWalker {
   private readonly visitedBy: Int32Array;
 
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: Adjacency,
     private readonly order: Int32Array,
     private readonly position: Int32Array,
   ) {
@@ -83,7 +83,7 @@ function countEntries(walker: RowWalker, size: number): { heights: Int32Array; r
   return { heights, rounding };
 }
 
-export function factorPattern(graph: Graph): FactorPattern {
+export function factorPattern(graph: Adjacency): FactorPattern {
   const { size } = graph;
   const order = nestedDissection(graph);
   const position = new Int32Array(size);

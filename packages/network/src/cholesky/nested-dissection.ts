@@ -1,5 +1,5 @@
 /** The pattern of a symmetric matrix: row i's neighbours are `columns[rowStart[i]]` up to the next row's start. */
-export interface Graph {
+export interface Adjacency {
   size: number;
   rowStart: Int32Array;
   columns: Int32Array;
@@ -9,7 +9,7 @@ export interface Graph {
  * A fill-reducing order (George and Liu 1978): cut each connected piece along a level of a breadth-first search,
  * and number the cut after what it separates. Returns the vertex at each position.
  */
-export function nestedDissection({ size, rowStart, columns }: Graph): Int32Array {
+export function nestedDissection({ size, rowStart, columns }: Adjacency): Int32Array {
   const order = new Int32Array(size);
   const numbered = new Uint8Array(size);
   const queue = new Int32Array(size);

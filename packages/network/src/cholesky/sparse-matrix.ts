@@ -1,5 +1,5 @@
 import { InputError } from "../input/input-error.js";
-import type { Graph } from "./nested-dissection.js";
+import type { Adjacency } from "./nested-dissection.js";
 
 /** A square matrix in compressed rows, as SciPy's `indptr`, `indices` and `data`. Repeated entries add up. */
 export interface SparseMatrix {
@@ -9,7 +9,7 @@ export interface SparseMatrix {
   values: ArrayLike<number>;
 }
 
-export interface Rows extends Graph {
+export interface Rows extends Adjacency {
   values: Float64Array;
 }
 
