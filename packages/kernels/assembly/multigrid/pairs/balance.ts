@@ -34,17 +34,15 @@ class Balance<Solid> extends Pairs {
     present: v128,
     _run: usize,
     rhs: usize,
-    ground: usize,
+    coarseGround: usize,
     t: usize,
   ): void {
-    const toGround = get(this.coarseDropGround + c);
-    const ga = first(layout, ground + a);
-    const gb = second(layout, ground + a, gap, present);
     const faces = this.coarseFaces + c;
     const along = this.coarseDrops + c;
-    let out = sub(mul(ga, toGround), mul(get(faces - this.coarseStride), get(along - this.coarseStride)));
-    out = add(
-      out,
+    const onward = ratio(mul(get(faces), get(along)), second(layout, t + a, gap, present));
+    let left = add(first(layout, rhs + a), mul(get(faces - this.coarseStride), get(along - this.coarseStride)));
+    left = sub(
+      left,
       crosswise(
         layout,
         this.facesNear + a,
@@ -56,8 +54,8 @@ class Balance<Solid> extends Pairs {
       ),
     );
     if (isYes<Solid>()) {
-      out = add(
-        out,
+      left = sub(
+        left,
         crosswise(
           layout,
           this.facesFar + a,
@@ -69,9 +67,17 @@ class Balance<Solid> extends Pairs {
         ),
       );
     }
+    // Most cells have no ground.
+    if (!v128.any_true(get(coarseGround + c))) {
+      putPair(layout, this.drops + a, stride, ratio(left, first(layout, t + a)), onward);
+      putPair(layout, this.dropGround + a, stride, splat(0), splat(0));
+      return;
+    }
+    const toGround = get(this.coarseDropGround + c);
+    const ga = first(layout, this.level.ground + a);
+    const gb = second(layout, this.level.ground + a, gap, present);
     const both = add(add(ga, gb), splat(SIZE === 8 ? <Real>1e-100 : <Real>1e-15));
-    const unit = ratio(sub(first(layout, rhs + a), out), add(mul(first(layout, t + a), both), mul(ga, gb)));
-    const onward = ratio(mul(get(faces), get(along)), second(layout, t + a, gap, present));
+    const unit = ratio(sub(left, mul(ga, toGround)), add(mul(first(layout, t + a), both), mul(ga, gb)));
     putPair(layout, this.drops + a, stride, mul(unit, both), onward);
     putPair(layout, this.dropGround + a, stride, add(toGround, mul(unit, gb)), sub(toGround, mul(unit, ga)));
   }
@@ -80,8 +86,8 @@ class Balance<Solid> extends Pairs {
 /** `rhs` is what each cell has to send by its faces and its ground. */
 export function balancePairs(pairs: Pairs, rhs: usize): void {
   const level = pairs.level;
-  if (level.n0 > 1) forEachPair<Balance<Yes>>(pairs, rhs, level.ground, pairs.faces);
-  else forEachPair<Balance<No>>(pairs, rhs, level.ground, pairs.faces);
+  if (level.n0 > 1) forEachPair<Balance<Yes>>(pairs, rhs, level.coarser.ground, pairs.faces);
+  else forEachPair<Balance<No>>(pairs, rhs, level.coarser.ground, pairs.faces);
   if (level.n0 > 1) trimFine(pairs, level.drop0);
   trimFine(pairs, level.drop1);
   trimFine(pairs, level.drop2);

@@ -24,23 +24,30 @@ class Join<Weighed> extends Pairs {
     coarseNear: usize,
   ): void {
     const half = splat(0.5);
+    const eccentricity = this.level.eccentricity + a;
     const onward = second(layout, this.faces + a, gap, present);
     const ga = first(layout, ground + a);
     const gb = second(layout, ground + a, gap, present);
     let keptOnward: v128;
-    let groundLoss: v128;
-    if (!isYes<Weighed>()) {
+    if (isYes<Weighed>()) {
+      const apart = sub(
+        second(layout, eccentricity, gap, present),
+        second(layout, eccentricity + stride, gap, present),
+      );
+      keptOnward = keptShares(mul(onward, apart));
+    } else {
       // A last cell that is left alone has no inner face, and its centre is nearer.
       const isPairNext = positive(second(layout, this.faces + a + stride, gap, present));
       keptOnward = v128.bitselect(half, splat(2.0 / 3.0), isPairNext);
-      groundLoss = ratio(mul(half, sub(ga, gb)), linkInPair(first(layout, this.faces + a), ga, gb));
-    } else {
-      const eccentricity = this.level.eccentricity + a;
-      const toB = second(layout, eccentricity, gap, present);
-      keptOnward = keptShares(mul(onward, sub(toB, second(layout, eccentricity + stride, gap, present))));
-      groundLoss = add(mul(ga, first(layout, eccentricity)), mul(gb, toB));
     }
-    const kept = keptShares(abs(groundLoss));
+    let kept = splat(1);
+    // Most cells have no ground.
+    if (v128.any_true(v128.or(ga, gb))) {
+      const loss = isYes<Weighed>()
+        ? add(mul(ga, first(layout, eccentricity)), mul(gb, second(layout, eccentricity, gap, present)))
+        : ratio(mul(half, sub(ga, gb)), linkInPair(first(layout, this.faces + a), ga, gb));
+      kept = keptShares(abs(loss));
+    }
     put(this.coarseFaces + c, mul(onward, keptOnward));
     put(coarseNear + c, pairSum(layout, this.facesNear + a, gap, present));
     put(coarseGround + c, mul(add(ga, gb), kept));
