@@ -9,8 +9,11 @@ import { blank, Level } from "./level";
 import { graphOfList } from "./listed";
 import { buildUnderMesh } from "./mesh-levels";
 import { advanceOut, carryDropsOut, carryIn, isScattered, Numbering, renumber } from "./renumber";
-import { apply } from "./stencil";
+import { apply, takeExcess } from "./stencil";
 import { advance, combine, copy, dot, isZero, largestSize, narrow, removeMean } from "./vectors";
+
+/** On an even lattice, conjugate gradients add next to nothing to the first cycles, and cost a quarter as much. */
+const PLAIN_STEPS: i32 = 2;
 
 @unmanaged
 class Solver {
@@ -21,6 +24,9 @@ class Solver {
   curvature: f64;
   /** The last step's length, not yet taken off the residual. */
   pending: f64;
+  /** How many more steps may be plain, and whether the residual has yet to lose the last of them. */
+  plainSteps: i32;
+  isPlainPending: bool;
   top: Level;
   /** With no ground, only a residual that sums to zero has a solution, and rounding leaves none that does. */
   floats: bool;
@@ -107,7 +113,23 @@ export function setResidual(address: usize, s: usize, resume: i32): void {
   if (solver.numbering) carryIn(top, solver.numbering as Numbering, top.rhs);
   if (solver.floats) removeMean(top, top.rhs);
   solver.pending = 0;
-  if (!resume) solver.curvature = 0;
+  solver.isPlainPending = false;
+  if (resume) return;
+  solver.curvature = 0;
+  solver.plainSteps = top.isEven ? PLAIN_STEPS : 0;
+}
+
+/** Takes the cycle's result as it is. Returns 0 if that seems to gain nothing. */
+function plainStep(solver: Solver, from: usize, to: usize): f64 {
+  const top = solver.top;
+  const scale = solver.residualUnit / solver.unit;
+  cycle(top);
+  const gain = dot(top, top.x, top.rhs) * scale * solver.residualUnit;
+  solver.isPlainPending = gain > 0 && gain < Infinity;
+  solver.plainSteps = solver.isPlainPending ? solver.plainSteps - 1 : 0;
+  if (!solver.isPlainPending) return 0;
+  advance(top, from, top.x, scale, to);
+  return gain;
 }
 
 /**
@@ -119,6 +141,13 @@ export function step(address: usize, from: usize, to: usize): f64 {
   const top = solver.top;
   const p = solver.p;
   const kp = solver.kp;
+  if (solver.isPlainPending) {
+    takeExcess(top, top.x);
+    solver.residualUnit = -solver.residualUnit;
+    solver.isPlainPending = false;
+  }
+  const plainGain = solver.plainSteps > 0 ? plainStep(solver, from, to) : 0;
+  if (plainGain > 0) return plainGain;
   if (solver.pending !== 0) combine(top, top.rhs, -solver.pending, kp, top.rhs);
   const z = top.x;
   // The first direction is the cycle's result itself.

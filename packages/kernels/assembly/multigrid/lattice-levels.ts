@@ -69,6 +69,7 @@ export function buildOnLattice(lattice: Lattice, ground: usize, unit: f64, coars
       if (!isEven) restrict(finer, finer.mass);
     } else {
       if (isRagged) isEven = false;
+      level.isCoarse = level !== top;
       level.isEven = coarsening === Coarsening.Pairs;
       addSmoother(builder, level);
       if (isMostlyGround(level)) return top;

@@ -21,8 +21,9 @@ export class Level {
   drop0: usize;
   drop1: usize;
   drop2: usize;
-  /** Whether the top lattice was known to be even. */
+  /** Whether the top lattice was known to be even, and whether this lies under it. */
   isEven: bool;
+  isCoarse: bool;
 
   nodes: usize;
   ground: usize;

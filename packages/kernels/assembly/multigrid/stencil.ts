@@ -6,9 +6,15 @@ import { copy, dot, multiply } from "./vectors";
 
 enum Step {
   Apply,
+  Excess,
   Diagonal,
   FirstResidual,
   Relax,
+}
+
+/** Jumps keep K x balanced at any contrast. The smoother can do without, and is faster. @inline */
+function takesJumps(step: Step): bool {
+  return step === Step.Apply || step === Step.Excess;
 }
 
 /** An outer axis's part, for the vector `here` at x and its faces t. @inline */
@@ -18,14 +24,13 @@ function across(step: Step, shift: usize, here: v128, x: usize, t: usize, stride
   if (step === Step.Diagonal) return add(back, forth);
   const before = get(x - stride + shift);
   const after = get(x + stride + shift);
-  // Jumps keep K x balanced at any contrast. The smoother can do without, and is faster.
-  if (step === Step.Apply) return add(mul(back, sub(here, before)), mul(forth, sub(here, after)));
+  if (takesJumps(step)) return add(mul(back, sub(here, before)), mul(forth, sub(here, after)));
   return add(mul(back, before), mul(forth, after));
 }
 
 /** `own` is the cell's conductance to ground, or its right-hand side. @inline */
 function finish(step: Step, sum: v128, here: v128, own: v128, inverse: usize, omega: v128, rest: v128): v128 {
-  if (step === Step.Apply) return add(sum, mul(own, here));
+  if (takesJumps(step)) return add(sum, mul(own, here));
   if (step === Step.Diagonal) return add(sum, own);
   if (step === Step.FirstResidual) return add(sum, mul(rest, own));
   return add(mul(rest, here), mul(mul(omega, get(inverse)), add(sum, own)));
@@ -38,7 +43,7 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
   const t2 = level.t2;
   const s0 = level.stride(0);
   const s1 = level.stride(1);
-  const own = step === Step.Apply || step === Step.Diagonal ? level.ground : level.rhs;
+  const own = takesJumps(step) || step === Step.Diagonal ? level.ground : level.rhs;
   const inverse = level.inverse;
   const omega = splat(weight);
   const rest = splat(1 - weight);
@@ -58,7 +63,7 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
       const face = get(t2 + i + shift);
       const received = handed;
       let sum: v128;
-      if (step === Step.Apply) {
+      if (takesJumps(step)) {
         handed = mul(face, sub(here, ahead(here, next)));
         sum = sub(handed, behind(received, handed));
       } else {
@@ -68,7 +73,7 @@ function sweep(step: Step, solid: bool, level: Level, x: usize, out: usize, weig
       sum = add(sum, across(step, shift, here, at, t1 + i, s1));
       if (solid) sum = add(sum, across(step, shift, here, at, t0 + i, s0));
       const result = finish(step, sum, here, get(own + i + shift), inverse + i + shift, omega, rest);
-      put(out + i + shift, result);
+      put(out + i + shift, step === Step.Excess ? sub(result, get(rhs + i + shift)) : result);
       if (step === Step.Apply) {
         slope = add(slope, mul(here, get(rhs + i + shift)));
         curvature = add(curvature, mul(here, result));
@@ -97,6 +102,12 @@ export function apply(level: Level, x: usize, out: usize): void {
   }
   if (level.edgeCount) addEdgeFlows(level, x, out);
   if (level.edgeCount || !level.n2) level.curvature = dot(level, x, out);
+}
+
+/** On a lattice, replaces the right-hand side by K x less itself, which is minus the residual of x. */
+export function takeExcess(level: Level, x: usize): void {
+  sweepLevel(Step.Excess, level, x, level.rhs, 0);
+  if (level.edgeCount) addEdgeFlows(level, x, level.rhs);
 }
 
 export function findDiagonal(level: Level, out: usize): void {
