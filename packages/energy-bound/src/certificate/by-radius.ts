@@ -15,7 +15,9 @@ function normsOf({ memory, nodes, sumError: gamma }: Equation, output: Output): 
   output.addWeights(c);
   let sum = 0;
   let square = 0;
-  for (const [node, weight] of memory.view(c).entries()) {
+  const weights = memory.view(c);
+  for (let node = 0; node < weights.length; node++) {
+    const weight = weights[node];
     sum += Math.abs(weight);
     if (weight !== 0) square += (weight / volumes[node]) * weight;
   }

@@ -24,6 +24,8 @@ export class Level {
   /** Whether the top lattice was known to be even, and whether this lies under it. */
   isEven: bool;
   isCoarse: bool;
+  /** Of the diagonal, the share that is owed to the weakest axis that is halved before the next smoothing. */
+  axisShare: f32;
 
   nodes: usize;
   ground: usize;
