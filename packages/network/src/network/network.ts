@@ -125,7 +125,7 @@ export class Network {
     return this.memory.keep(this.#isGrounded, () => {
       if (!this.floats && this.memory.workspace.exact.sum(this.ground(), this.memory.count) === 0) return false;
       try {
-        return this.reach() !== undefined;
+        return this.roughReach() !== undefined;
       } catch (error) {
         if (error instanceof InputError) return false;
         throw error;
