@@ -28,6 +28,13 @@ const prepare = (source, real) =>
 // An inlined function's constant flags must be folded first, or the optimiser merges its variants back into one loop.
 const specialise = (module) => module.runPasses(["ssa-nomerge", "precompute-propagate", "remove-unused-brs", "vacuum"]);
 
+// JSON is the one text that every engine turns into numbers natively. A loop over base64 costs a fresh process 3 ms.
+function embed(wasm) {
+  const words = new Int32Array(Math.ceil(wasm.length / 4));
+  new Uint8Array(words.buffer).set(wasm);
+  return `export const length = ${wasm.length};\nexport const words: string = "[${words}]";\n`;
+}
+
 async function compile({ name, entries, real }) {
   const files = new Map();
   const sources = [];
@@ -43,9 +50,7 @@ async function compile({ name, entries, real }) {
   });
   if (error) throw new Error(`${name}: ${error.message}\n${stderr}`);
   const exported = [...files.get("out.d.ts").matchAll(/export function (\w+)/g)].map((match) => match[1]);
-  const base64 = Buffer.from(files.get("out.wasm")).toString("base64");
-  const binary = `export const binary: string = "${base64}";\n`;
-  writeFileSync(`src/generated/${name}.ts`, bindingsOf(exported, sources.join("\n")) + binary);
+  writeFileSync(`src/generated/${name}.ts`, bindingsOf(exported, sources.join("\n")) + embed(files.get("out.wasm")));
 }
 
 mkdirSync("src/generated", { recursive: true });

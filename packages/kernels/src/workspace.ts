@@ -18,21 +18,20 @@ const HEAP_START = PAGE;
 const TOP = 256;
 
 interface Module<Kernels> {
-  binary: string;
+  /** The binary, as a JSON list of 32-bit words, and its length in bytes. */
+  words: string;
+  length: number;
   bind(exports: unknown, host: { f64: Float64Array }): Kernels;
 }
 
 /** Workspaces share their compiled code, and so what V8 has optimised of it. */
-const compiled = new Map<string, WebAssembly.Module>();
+const compiled = new Map<Module<unknown>, WebAssembly.Module>();
 
-function compile(binary: string): WebAssembly.Module {
-  let module = compiled.get(binary);
+function compile(source: Module<unknown>): WebAssembly.Module {
+  let module = compiled.get(source);
   if (module) return module;
-  const text = atob(binary);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  module = new WebAssembly.Module(bytes);
-  compiled.set(binary, module);
+  module = new WebAssembly.Module(new Uint8Array(new Int32Array(JSON.parse(source.words)).buffer, 0, source.length));
+  compiled.set(source, module);
   return module;
 }
 
@@ -131,10 +130,10 @@ export class Workspace {
     this.u32 = new Uint32Array(this.#memory.buffer);
   }
 
-  #instantiate<Kernels>({ binary, bind }: Module<Kernels>): Kernels {
+  #instantiate<Kernels>(module: Module<Kernels>): Kernels {
     const host = { grow: (size: number): void => this.#grow(this.top + (size >>> 0)) };
     const imports = { env: { memory: this.#memory }, host };
-    return bind(new WebAssembly.Instance(compile(binary), imports).exports, this);
+    return module.bind(new WebAssembly.Instance(compile(module), imports).exports, this);
   }
 }
 

@@ -1,4 +1,5 @@
-import type { Vector, Workspace } from "@rb/kernels";
+import type { Spread, Vector, Workspace } from "@rb/kernels";
+import type { Range } from "./input/field.js";
 
 /** Names something that is made once and kept. Any empty object is a new name. */
 export interface Slot<T> {
@@ -50,6 +51,13 @@ export class Memory {
   /** Good until the workspace next grows. */
   view(vector: Vector): Float64Array {
     return this.workspace.view(vector, this.count);
+  }
+
+  /** Both ends are NaN if an entry of an array is not finite. */
+  rangeOf(spread: Spread): Range {
+    const uniform = this.workspace.uniformValue(spread);
+    if (uniform !== undefined) return { least: uniform, most: uniform };
+    return this.workspace.exact.range(spread as Vector, this.count);
   }
 
   keep<T>(slot: Slot<T>, make: () => T): T {

@@ -1,6 +1,6 @@
 // From the keys that grids and networks share to links, sinks and volumes in the workspace.
 import type { Address, Spread } from "@rb/kernels";
-import { addLink, FREE, type HeldLinks, linksFrom, type Memory, Nodes, type Run, valueAt } from "@rb/network";
+import { addLink, FREE, type HeldLinks, linksFrom, type Memory, Nodes, type Run } from "@rb/network";
 import { splitOffGrowth } from "../terms/growth.js";
 import { powerSink } from "../terms/power-sink.js";
 import type { VolumeTerm } from "../terms/volume-term.js";
@@ -25,8 +25,9 @@ export function addNamedLinks(
 ): NodeLinks {
   const named = links.map(({ conductance }) => {
     const start = workspace.top;
+    const data = typeof conductance === "number" ? undefined : conductance.data;
     for (let node = 0; node < count; node++) {
-      const value = valueAt(conductance, node);
+      const value = data ? data[node] : (conductance as number);
       if (value !== 0 && (roles?.of[node] ?? FREE) === FREE) addLink(workspace, node, value);
     }
     return linksFrom(workspace, start);

@@ -8,6 +8,11 @@ export function clear(x: Address, count: usize): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) put(x + i, splat(0));
 }
 
+export function spreadOut(out: Vector, x: Spread, count: usize): void {
+  for (let i: usize = 0; i < count * 8; i += VECTOR) put(out + i, get(spreadStart(x) + (i & spreadMask(x))));
+  store<f64>(out + count * 8, 0);
+}
+
 /** Sets the listed entries (i32 indices). */
 export function assign(x: Vector, cells: Address, count: usize, value: f64): void {
   for (let i: usize = 0; i < count; i++) store<f64>(x + <usize>load<i32>(cells + i * 4) * 8, value);

@@ -1,8 +1,9 @@
 // Walls, fixed cells and masks, as links to ground.
 import { Address, Spread, Vector } from "../address";
 import { report } from "../host";
+import { get, larger, smaller } from "../lanes";
 import { latticeAt } from "../lattice";
-import { linkAt } from "../link";
+import { LINK_BYTES, Link, linkAt } from "../link";
 import { spreadAt, spreadMask } from "../spread";
 
 /**
@@ -68,20 +69,17 @@ export function gatherGround(links: Address, count: usize, ground: Vector): void
  * @reports least most leastInflow mostInflow
  */
 export function linkRanges(links: Address, count: usize): void {
-  let least = Infinity;
-  let most = -Infinity;
-  let leastInflow: f64 = 0;
-  let mostInflow: f64 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const link = linkAt(links, i);
-    if (link.inflow < leastInflow) leastInflow = link.inflow;
-    if (link.inflow > mostInflow) mostInflow = link.inflow;
-    if (link.conductance === 0) continue;
-    if (link.value < least) least = link.value;
-    if (link.value > most) most = link.value;
+  // The value in one lane and the inflow in the other, which lie side by side.
+  let least = f64x2(Infinity, 0);
+  let most = f64x2(-Infinity, 0);
+  for (let at = links, end = links + count * LINK_BYTES; at < end; at += LINK_BYTES) {
+    let both = get(at + offsetof<Link>("value"));
+    if (linkAt(at, 0).conductance === 0) both = f64x2.replace_lane(both, 0, NaN);
+    least = smaller(least, both);
+    most = larger(most, both);
   }
-  report(0, least);
-  report(1, most);
-  report(2, leastInflow);
-  report(3, mostInflow);
+  report(0, f64x2.extract_lane(least, 0));
+  report(1, f64x2.extract_lane(most, 0));
+  report(2, f64x2.extract_lane(least, 1));
+  report(3, f64x2.extract_lane(most, 1));
 }

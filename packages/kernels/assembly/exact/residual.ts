@@ -3,7 +3,7 @@ import { Address, Spread, Vector } from "../address";
 import { report } from "../host";
 import { abs, add, behind, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
 import { Lattice, latticeAt } from "../lattice";
-import { linkAt } from "../link";
+import { LINK_BYTES, linkAt } from "../link";
 import { spreadAt, spreadMask, spreadStart } from "../spread";
 
 /** What differs from cell to cell. Only the last has a sink. */
@@ -143,10 +143,12 @@ export function throughNodes(
 
 /** Adds the links' flows to r. `loaded` is 1, or 0 to leave out their values and inflows. @reports energy exposure */
 export function throughLinks(links: Address, count: usize, loaded: f64, u: Vector, reach: Spread, r: Vector): void {
+  const reaches = spreadStart(reach);
+  const reachMask = spreadMask(reach);
   let energy: f64 = 0;
   let exposure: f64 = 0;
-  for (let i: usize = 0; i < count; i++) {
-    const link = linkAt(links, i);
+  for (let at = links, end = links + count * LINK_BYTES; at < end; at += LINK_BYTES) {
+    const link = linkAt(at, 0);
     const offset = link.offset;
     const inflow = loaded * link.inflow;
     const jump = load<f64>(u + offset) - loaded * link.value;
@@ -154,7 +156,7 @@ export function throughLinks(links: Address, count: usize, loaded: f64, u: Vecto
     const sum = load<f64>(r + offset) + (inflow - flow);
     store<f64>(r + offset, sum);
     energy += flow * jump;
-    exposure += (Math.abs(sum) + Math.abs(inflow)) * spreadAt(reach, offset);
+    exposure += (Math.abs(sum) + Math.abs(inflow)) * load<f64>(reaches + (offset & reachMask));
   }
   report(0, energy);
   report(1, exposure);

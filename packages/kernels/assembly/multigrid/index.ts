@@ -149,6 +149,8 @@ export function step(address: usize, from: usize, to: usize): f64 {
   const plainGain = solver.plainSteps > 0 ? plainStep(solver, from, to) : 0;
   if (plainGain > 0) return plainGain;
   if (solver.pending !== 0) combine(top, top.rhs, -solver.pending, kp, top.rhs);
+  // A direction that is nearly constant would make much of what rounding has left in the sum.
+  if (solver.floats) removeMean(top, top.rhs);
   const z = top.x;
   // The first direction is the cycle's result itself.
   if (solver.curvature === 0) top.x = p;

@@ -114,28 +114,43 @@ export class Level {
 
   /** An array with room for the last vectors to run over, which holds zeros. */
   vector(): usize {
-    return reserveBetweenZeros(this.bytes, VECTOR);
+    return reserveBetweenZeros(this.bytes, VECTOR, 1);
   }
 
   /** The same, with zeros where each cell's neighbours would be. */
   stencilVector(): usize {
-    return reserveBetweenZeros(this.bytes, (max(this.stride(0), this.stride(1)) + VECTOR) & ~15);
+    return reserveBetweenZeros(this.bytes, this.margin, 1);
+  }
+
+  /** @inline */
+  get margin(): usize {
+    return (max(this.stride(0), this.stride(1)) + VECTOR) & ~15;
   }
 }
 
-/** @inline */
-function reserveBetweenZeros(bytes: usize, margin: usize): usize {
+/** Makes `count` arrays, one `pitchOf` apart, and returns the first. */
+function reserveBetweenZeros(bytes: usize, margin: usize, count: usize): usize {
   const body = bytes & ~15;
-  const start = reserve(body + 2 * margin + OVERRUN) + margin;
-  const end = start + body;
-  let i: usize = 0;
-  do {
-    put(start - margin + i, splat(0));
-    put(end + OVERRUN + i, splat(0));
-    i += VECTOR;
-  } while (i < margin);
-  for (i = 0; i < OVERRUN; i += VECTOR) put(end + i, splat(0));
-  return start;
+  const pitch = pitchOf(bytes, margin);
+  const first = reserve(count * pitch + OVERRUN);
+  // The zeros after one array run on into those before the next.
+  for (let i: usize = 0; i < margin; i += VECTOR) put(first + i, splat(0));
+  for (let end = first + margin + body, left = count; left; left--, end += pitch) {
+    const last = end + OVERRUN + (left > 1 ? 2 * margin : margin);
+    let at = end;
+    do {
+      for (let shift: usize = 0; shift < 4 * VECTOR; shift += VECTOR) {
+        put(at + shift, splat(0));
+      }
+      at += OVERRUN;
+    } while (at < last);
+  }
+  return first + margin;
+}
+
+/** @inline */
+function pitchOf(bytes: usize, margin: usize): usize {
+  return (bytes & ~15) + 2 * margin + OVERRUN;
 }
 
 /** A record whose fields are all 0. @inline */
@@ -152,20 +167,21 @@ export function newLevel(n0: usize, n1: usize, n2: usize, furtherNodes: usize): 
   level.n1 = n1;
   level.n2 = n2;
   level.nodes = level.cells + furtherNodes;
-  level.ground = level.vector();
-  level.rhs = level.vector();
-  level.x = level.stencilVector();
-  level.work = level.stencilVector();
+  const pitch = pitchOf(level.bytes, level.margin);
+  level.ground = reserveBetweenZeros(level.bytes, level.margin, n2 === 0 ? 4 : n0 > 1 ? 9 : 7);
+  level.rhs = level.ground + pitch;
+  level.x = level.rhs + pitch;
+  level.work = level.x + pitch;
   // The cycle and the balanced flow never run at once.
   level.dropGround = level.x;
   if (n2 === 0) return level;
-  level.t1 = level.stencilVector();
-  level.t2 = level.stencilVector();
-  level.drop1 = level.stencilVector();
+  level.t1 = level.work + pitch;
+  level.t2 = level.t1 + pitch;
+  level.drop1 = level.t2 + pitch;
   level.drop2 = level.work;
   // An axis with no faces needs only finite drops.
-  level.drop0 = n0 > 1 ? level.stencilVector() : level.drop1;
-  if (n0 > 1) level.t0 = level.stencilVector();
+  level.drop0 = n0 > 1 ? level.drop1 + pitch : level.drop1;
+  if (n0 > 1) level.t0 = level.drop0 + pitch;
   return level;
 }
 

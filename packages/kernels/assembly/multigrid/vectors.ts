@@ -1,6 +1,6 @@
 // Whole-vector steps, in and between the network's doubles and the multigrid's own precision.
-import { abs, add, get, mul, positive, put, Real, ratio, SIZE, splat, total, VECTOR } from "../lanes";
-import { Level } from "./level";
+import { abs, add, get, mul, positive, put, Real, ratio, SIZE, splat, sub, total, totals, VECTOR } from "../lanes";
+import { Level, OVERRUN } from "./level";
 
 /** out = factor * x. Returns the sum of the entries' sizes, roughly. */
 export function narrow(level: Level, x: usize, factor: f64, out: usize): f64 {
@@ -113,11 +113,24 @@ export function isZero(level: Level, x: usize): bool {
   return true;
 }
 
-/** Over the nodes that have links. It writes over `work`. */
+/** Over the nodes that have links. */
 export function removeMean(level: Level, x: usize): void {
-  const linked = level.work;
+  const inverse = level.inverse;
   const bytes = level.bytes;
-  for (let i: usize = 0; i < bytes; i += VECTOR) put(linked + i, v128.and(splat(1), positive(get(level.inverse + i))));
-  const count = dot(level, linked, linked);
-  if (count > 0) combine(level, x, -dot(level, linked, x) / count, linked, x);
+  let both = f64x2.splat(0);
+  let i: usize = 0;
+  do {
+    let sum = splat(0);
+    let count = splat(0);
+    for (let shift: usize = 0; shift < 4 * VECTOR; shift += VECTOR) {
+      const isLinked = positive(get(inverse + i + shift));
+      sum = add(sum, v128.and(get(x + i + shift), isLinked));
+      count = add(count, v128.and(splat(1), isLinked));
+    }
+    both = f64x2.add(both, totals(sum, count));
+    i += OVERRUN;
+  } while (i < bytes);
+  // It is no number if no node has links, and then no lane takes it.
+  const mean = splat(<Real>(f64x2.extract_lane(both, 0) / f64x2.extract_lane(both, 1)));
+  for (i = 0; i < bytes; i += VECTOR) put(x + i, sub(get(x + i), v128.and(mean, positive(get(inverse + i)))));
 }

@@ -238,7 +238,7 @@ export abstract class Equation<Loads = unknown> {
   }
 
   /** Of w against the prediction in `start`. */
-  survey(w: Vector, _s?: Vector): Survey {
+  survey(w: Vector): Survey {
     const { volume, count } = this.nodes;
     const { change, square, sum, largestChange, peak } = this.memory.workspace.exact.survey(
       this.start,
@@ -263,19 +263,25 @@ export abstract class Equation<Loads = unknown> {
   }
 
   /** The range of the values that hold the solution: behind links, and in held nodes. It is empty if there are none. */
-  heldRange(): Range {
-    const { links } = this.network;
-    let { least, most } = this.memory.workspace.exact.linkRanges(links.address, links.count);
+  heldRange(linked: Range = this.linkRanges()): Range {
+    let { least, most } = linked;
     for (const term of this.addedTerms) {
       const range = term.heldRange?.();
       least = Math.min(least, range?.least ?? least);
       most = Math.max(most, range?.most ?? most);
     }
-    for (const value of this.nodes.heldValues) {
-      least = Math.min(least, value);
-      most = Math.max(most, value);
+    const { heldValues } = this.nodes;
+    for (let i = 0; i < heldValues.length; i++) {
+      least = Math.min(least, heldValues[i]);
+      most = Math.max(most, heldValues[i]);
     }
     return { least, most };
+  }
+
+  /** Of the values behind the links that conduct, and of the inflows. */
+  protected linkRanges(): Range & { leastInflow: number; mostInflow: number } {
+    const { links } = this.network;
+    return this.memory.workspace.exact.linkRanges(links.address, links.count);
   }
 
   /** `label` names the output in messages. */

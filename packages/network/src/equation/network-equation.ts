@@ -138,23 +138,19 @@ export abstract class NetworkEquation<Loads = unknown> extends Equation<Loads> {
    */
   override allowedRange(): Range | undefined {
     if (this.zeroMean || this.addedTerms.some(({ isLinear }) => isLinear)) return undefined;
-    const { memory, network } = this;
-    const { workspace, count } = memory;
-    const rangeOf = (spread: Spread): Range => {
-      const uniform = workspace.uniformValue(spread);
-      return uniform === undefined ? workspace.exact.range(spread as Vector, count) : { least: uniform, most: uniform };
-    };
-    const { leastInflow, mostInflow } = workspace.exact.linkRanges(network.links.address, network.links.count);
-    const supplies = this.rightSide.supplies.map(rangeOf);
-    const held = this.heldRange();
-    const towardsZero = rangeOf(network.sink).most > 0;
-    const least = towardsZero ? Math.min(held.least, 0) : held.least;
-    const most = towardsZero ? Math.max(held.most, 0) : held.most;
+    const linked = this.linkRanges();
+    let { least, most } = this.heldRange(linked);
+    if (this.memory.rangeOf(this.network.sink).most > 0) {
+      least = Math.min(least, 0);
+      most = Math.max(most, 0);
+    }
     if (least > most) return undefined;
-    return {
-      least: leastInflow >= 0 && supplies.every((range) => range.least >= 0) ? least : Number.NEGATIVE_INFINITY,
-      most: mostInflow <= 0 && supplies.every((range) => range.most <= 0) ? most : Number.POSITIVE_INFINITY,
-    };
+    for (const supply of this.rightSide.supplies) {
+      const supplied = this.memory.rangeOf(supply);
+      if (!(supplied.least >= 0)) least = -Infinity;
+      if (!(supplied.most <= 0)) most = Infinity;
+    }
+    return { least: linked.leastInflow >= 0 ? least : -Infinity, most: linked.mostInflow <= 0 ? most : Infinity };
   }
 
   #subtractTerms(w: Vector, s: Vector, size: Vector, { isLinked }: RightSide): Vector {

@@ -67,9 +67,7 @@ export class Network {
     const { memory } = this;
     return memory.keep(this.#ground, () => {
       const ground = memory.vector();
-      const sink = memory.workspace.uniformValue(this.sink);
-      if (sink === undefined) memory.copy(this.sink as Vector, ground);
-      else memory.view(ground).fill(sink);
+      memory.workspace.exact.spreadOut(ground, this.sink, memory.count);
       memory.workspace.exact.gatherGround(this.links.address, this.links.count, ground);
       return ground;
     });

@@ -7,8 +7,6 @@ export const FIXED = 2;
 /** A node that a side holds at a value has this role, plus the side's index. */
 export const ON_SIDE = 3;
 
-const NO_NODES = new Int32Array(0);
-
 /** Which nodes are unknowns. */
 export interface Roles {
   of: Uint8Array;
@@ -46,16 +44,19 @@ function markInactive(roles: Uint8Array, active: Field["data"]): number {
   return flaw;
 }
 
-/** The nodes with a role from `least` to `most`. Free nodes are passed over four at a time. */
-function listRoles(roles: Uint8Array, least: number, most: number): Int32Array {
-  const words = new Int32Array(roles.buffer);
-  const listed = new Int32Array(roles.length);
-  let count = 0;
+/** The inactive nodes and the held ones. Free nodes are passed over four at a time. */
+function listRoles(of: Uint8Array): Roles {
+  const words = new Int32Array(of.buffer);
+  const inactive: number[] = [];
+  const held: number[] = [];
   for (let word = 0; word < words.length; word++) {
     if (words[word] === FREE) continue;
-    for (let i = 4 * word; i < 4 * word + 4; i++) if (roles[i] >= least && roles[i] <= most) listed[count++] = i;
+    for (let i = 4 * word; i < 4 * word + 4; i++) {
+      if (of[i] === INACTIVE) inactive.push(i);
+      else if (of[i] > INACTIVE) held.push(i);
+    }
   }
-  return listed.slice(0, count);
+  return { of, inactive: new Int32Array(inactive), held: new Int32Array(held) };
 }
 
 /** `onSides` comes from `allFree`, and is written to. The result is undefined when every node is free by construction. */
@@ -65,9 +66,9 @@ export function rolesOf(count: number, onSides?: Uint8Array, active?: Field, whe
   const whereIsFlawed = where && markFixed(of, where.data) !== 0;
   if (active && markInactive(of, active.data) !== 0) requireEntries("active", active, FINITE);
   if (whereIsFlawed) requireEntries("fixed.where", where, FINITE, (i) => of[i] === INACTIVE);
-  const inactive = active ? listRoles(of, INACTIVE, INACTIVE) : NO_NODES;
-  if (inactive.length === count) throw new InputError("active is 0 everywhere; set 1 in the domain", "active");
-  return { of, inactive, held: where || onSides ? listRoles(of, FIXED, 255) : NO_NODES };
+  const roles = listRoles(of);
+  if (roles.inactive.length < count) return roles;
+  throw new InputError("active is 0 everywhere; set 1 in the domain", "active");
 }
 
 /** Where a held node stands in `held`. */
