@@ -35,8 +35,14 @@ export function range(x: Vector, count: usize): void {
 }
 
 export function sum(x: Vector, count: usize): f64 {
+  const bytes = count * 8;
   let lanes = splat(0);
-  for (let i: usize = 0; i < count * 8; i += VECTOR) lanes = add(lanes, get(x + i));
+  let i: usize = 0;
+  // A chain of single additions would wait on itself.
+  for (; i + 4 * VECTOR <= bytes; i += 4 * VECTOR) {
+    lanes = add(lanes, add(add(get(x + i), get(x + i + 16)), add(get(x + i + 32), get(x + i + 48))));
+  }
+  for (; i < bytes; i += VECTOR) lanes = add(lanes, get(x + i));
   return total(lanes);
 }
 
@@ -58,10 +64,21 @@ export function addScaled(out: Vector, a: Vector, factor: f64, b: Spread, count:
 
 /** The sum of a * b, and of its terms' sizes. @reports value mass */
 export function dot(a: Spread, b: Vector, count: usize): void {
+  const bytes = count * 8;
+  const start = spreadStart(a);
+  const mask = spreadMask(a);
   let sum = splat(0);
   let mass = splat(0);
-  for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    const term = mul(get(spreadStart(a) + (i & spreadMask(a))), get(b + i));
+  let i: usize = 0;
+  for (; i + 2 * VECTOR <= bytes; i += 2 * VECTOR) {
+    const at = start + (i & mask);
+    const one = mul(get(at), get(b + i));
+    const other = mul(get(at + (VECTOR & mask)), get(b + i + VECTOR));
+    sum = add(sum, add(one, other));
+    mass = add(mass, add(abs(one), abs(other)));
+  }
+  for (; i < bytes; i += VECTOR) {
+    const term = mul(get(start + (i & mask)), get(b + i));
     sum = add(sum, term);
     mass = add(mass, abs(term));
   }

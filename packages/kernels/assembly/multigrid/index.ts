@@ -111,7 +111,6 @@ export function setResidual(address: usize, s: usize, resume: i32): void {
     narrow(top, s, 1 / solver.residualUnit, top.rhs);
   }
   if (solver.numbering) carryIn(top, solver.numbering as Numbering, top.rhs);
-  if (solver.floats) removeMean(top, top.rhs);
   solver.pending = 0;
   solver.isPlainPending = false;
   if (resume) return;
@@ -176,6 +175,7 @@ export function step(address: usize, from: usize, to: usize): f64 {
 export function balanceResidual(address: usize): f64 {
   const solver = changetype<Solver>(address);
   const top = solver.top;
+  if (solver.floats) removeMean(top, top.rhs);
   if (solver.left) copy(top, top.rhs, solver.left);
   balance(top, solver.left ? solver.left : top.rhs);
   if (solver.numbering) carryDropsOut(top, solver.numbering as Numbering);
