@@ -71,7 +71,7 @@ describe.each(Object.entries(CHANGES))("no card is made of an input that is %s",
 
   test("on a worker thread", () => {
     const w = workspace();
-    w.write("u.npy", field([640, 64, 64]));
+    w.write("u.npy", field([200, 128, 128]));
     changing(w, "u.npy", "check --k 1 --prediction u.npy --threads 2", false);
   });
 });
