@@ -2,6 +2,7 @@
 import { createProblem } from "@rb/fv-operators";
 import { equationOf } from "@rb/network";
 import { expect, test } from "vitest";
+import { encloseRollout, solveRollout } from "../src/index.js";
 import { CONTOUR, CONTOUR_ERROR } from "../src/transient/certificate/contour.js";
 import { Course } from "../src/transient/certificate/course.js";
 import { EXPANSION_ERROR, Recurrence } from "../src/transient/certificate/recurrence.js";
@@ -130,4 +131,20 @@ test("the rounding of a vector's weight is covered", () => {
   const error = weight.sub(Q.of(recurrence.weights[1])).abs().toNumber();
   expect(error).toBeGreaterThan(0);
   expect(error).toBeLessThanOrEqual(truncation + rest);
+});
+
+test.each([
+  ["exact", 120],
+  ["implicit-euler", 50],
+])("from white noise, %s meets a fine tolerance, and a usual one in under %d cycles", async (scheme, cycles) => {
+  const { next } = generator(1);
+  const shape = [24, 24];
+  const problem = createProblem({ k: fieldOf(shape, () => 1 + 3 * next()), capacity: 1 });
+  const time = { scheme, steps: Array(20).fill(5e-4), initial: fieldOf(shape, next) };
+  const solved = solveRollout(problem, time, { tolerance: 1e-9 });
+  for (const { field, l2 } of solved) expect(l2).toBeLessThan((1.1e-9 * Math.hypot(...field.data)) / 24);
+  const frames = solved.map(({ field }) => ({ prediction: fieldOf(shape, (i) => 1.02 * field.data[i]) }));
+  const { converged, steps } = await encloseRollout(problem, { ...time, frames }, { eachFrame: true });
+  expect(converged).toBe(true);
+  expect(steps).toBeLessThan(cycles);
 });

@@ -11,11 +11,12 @@ const WINDOW = 30;
 const RATE = 5;
 /** Rounding of this share of a goal does not matter. */
 const NEGLIGIBLE = 0.05;
-/** The part of a frame's budget that one solve may take. */
+/** The part of what is left of a frame's budget that one solve may take. */
 const SOLVER_SHARE = 0.25;
 
 export class KrylovStepper implements Stepper {
   #frame = 0;
+  /** The next expansion's, as a multiple of its first frame. */
   #window = WINDOW;
   #solver!: Solver;
   /** The time from its origin that the expansion is meant for. */
@@ -39,10 +40,14 @@ export class KrylovStepper implements Stepper {
     const allowed = course.size.weighted * Math.exp(course.growth.weighted * duration) + budget;
     const { expansion } = course;
     const lasts = expansion && expansion.elapsed + duration <= 1.001 * this.#horizon;
-    let isDone = lasts && this.#extend(expansion, duration, allowed, end, false);
-    while (!isDone) {
-      isDone = this.#extend(this.#begin(duration), duration, allowed, end, true) || this.#horizon === duration;
-      if (!isDone) this.#window /= 4;
+    if (!(lasts && this.#extend(expansion, duration, allowed, end, false))) {
+      const isMet = this.#extend(this.#begin(duration), duration, allowed, end, true);
+      if (!isMet && this.#horizon > duration) {
+        this.#window = 1;
+        this.#extend(this.#begin(duration), duration, allowed, end, true);
+      }
+      // As the field smooths, a basis lasts longer.
+      this.#window = Math.min(4 * this.#window, WINDOW);
     }
     course.leap(duration);
     this.#frame++;
@@ -77,7 +82,9 @@ export class KrylovStepper implements Stepper {
         if (expansion.isFull) return false;
       }
       const later = this.#horizon > duration ? recurrence.move(this.#horizon).gain : 0;
-      this.#solve(expansion, (SOLVER_SHARE * room) / Math.max(gain, later), end - this.solves.cycles);
+      // The solves together should leave a third of the room.
+      const left = Math.max(room - 1.5 * rest, room / 10);
+      this.#solve(expansion, (SOLVER_SHARE * left) / Math.max(gain, later), end - this.solves.cycles);
     }
   }
 
