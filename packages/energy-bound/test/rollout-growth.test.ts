@@ -3,8 +3,9 @@ import { createProblem, solve } from "@rb/fv-operators";
 import { equationOf } from "@rb/network";
 import { expect, test } from "vitest";
 import { encloseRollout } from "../src/index.js";
-import { detourBy } from "../src/transient/certificate/barrier-growth.js";
+import { thirdNormBy } from "../src/transient/certificate/barrier-growth.js";
 import { Course } from "../src/transient/certificate/course.js";
+import { Damping } from "../src/transient/certificate/damping.js";
 import { fieldOf } from "./exact/cases.js";
 
 const SCHEMES = ["exact", "implicit-euler"];
@@ -42,7 +43,7 @@ test("a barrier proves the rate of its worst node, and nothing unless it is posi
       equation.memory.vector(),
     );
   const provenBy = (first, second, slope = [0, 0]) =>
-    detourBy(equation, norms, vectorOf([first, second]), vectorOf(slope));
+    thirdNormBy(equation, norms, vectorOf([first, second]), vectorOf(slope));
   expect(provenBy(4, 3, [1, 0]).rate).toBeCloseTo(-1 / 8, 12);
   expect(provenBy(4, 3)).toEqual({ rate: expect.closeTo(1 / 8, 12), loss: expect.closeTo(Math.sqrt(73) / 3, 12) });
   // A y is (0, 1), and no rounding may make that decay.
@@ -54,9 +55,15 @@ test("without symmetry, a barrier's rate does not serve the weighted norm", () =
   const system = { matrix: { size: 2, rowStart: [0, 2, 4], columns: [0, 1, 0, 1], values: [1, -9, -0.1, 1] }, rhs: 0 };
   const course = Course.on(equationOf(createProblem({ system, capacity: 1 })));
   course.expectDuration(10);
-  expect(course.growth.detour.rate).toBeLessThan(0.1);
+  expect(course.growth.third.rate).toBeLessThan(0.1);
   // An error of (1, 1) grows at this rate at first.
   expect(course.growth.weighted).toBeGreaterThanOrEqual(3.55);
+  const damping = new Damping(course.equation, course.norms);
+  damping.reset();
+  const none = course.equation.memory.zeros();
+  for (let step = 0; step < 10; step++) {
+    expect(damping.ratesWith(none, course.growth, 1).weighted).toBeGreaterThanOrEqual(3.55);
+  }
 });
 
 const logistic = {

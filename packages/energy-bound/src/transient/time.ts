@@ -97,7 +97,7 @@ export class March {
 
   /** The weighted size that the plan goes on from. */
   get carried(): number {
-    return this.#loss === 1 ? this.course.size.weighted : this.#loss * this.course.detoured;
+    return this.#loss === 1 ? this.course.size.weighted : this.#loss * this.course.inThird;
   }
 
   /** About the weighted size of a field's change from the initial one. */
@@ -127,7 +127,7 @@ export class March {
     this.#lease.release();
   }
 
-  /** All norms are carried, but the work is planned for the detour's only where that costs less than growth would. */
+  /** All norms are carried, but the work is planned for the third only where that costs less than growth would. */
   #chooseNorm(): { logGrowths: number[]; loss: number } {
     const { growth } = this.course;
     const { steps, substeps = 1 } = this.#time;
@@ -136,13 +136,13 @@ export class March {
     const direct = Array.from(steps, (step) =>
       at(step, at(step, growth.weighted) < Infinity ? growth.weighted : growth.largest),
     );
-    const detoured = Array.from(steps, (step) => at(step, growth.detour.rate));
-    const { loss } = growth.detour;
-    if (loss > 1 && sumOf(detoured) + Math.log(loss) < sumOf(direct)) return { logGrowths: detoured, loss };
+    const inThird = Array.from(steps, (step) => at(step, growth.third.rate));
+    const { loss } = growth.third;
+    if (loss > 1 && sumOf(inThird) + Math.log(loss) < sumOf(direct)) return { logGrowths: inThird, loss };
     if (sumOf(direct) < Infinity) return { logGrowths: direct, loss: 1 };
     const [h, rate] = [
       steps[direct.indexOf(Infinity)] / substeps,
-      Math.min(growth.weighted, growth.largest, growth.detour.rate),
+      Math.min(growth.weighted, growth.largest, growth.third.rate),
     ];
     throw new InputError(
       `an implicit Euler step of ${h} cannot be proven to have one solution, since errors may grow at a rate of ` +

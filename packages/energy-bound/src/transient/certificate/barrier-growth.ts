@@ -3,7 +3,7 @@
 // The sums of the rows give that for y = 1. Inverse iteration proposes a better y.
 import type { Vector } from "@rb/kernels";
 import { type Equation, solveLinear, TERM_ERROR, UNDERFLOW, UNLOADED } from "@rb/network";
-import type { Detour, Rates } from "./growth.js";
+import type { Rates, ThirdNorm } from "./growth.js";
 import type { Norms } from "./norms.js";
 
 /** The shift is `margin` times the proven rate, so that the shifted matrix is sure to have an inverse. */
@@ -15,12 +15,12 @@ interface Search {
 const THOROUGH: Search = { rounds: 30, margin: 1.01 };
 /** A round must take this share off the rate, for there to be another. */
 const PROGRESS = 0.02;
-/** Added to y before each solve, as a share of its largest value. The range of y is what the detour loses. */
+/** Added to y before each solve, as a share of its largest value. The range of y is what the third norm loses. */
 const FLOOR = 0.01;
 const SOLVE = { steps: 25, share: 1e-8 };
 
 /** What y proves of A + diag(slope), whatever it holds. */
-export function detourBy(equation: Equation, norms: Norms, y: Vector, slope: Vector): Detour {
+export function thirdNormBy(equation: Equation, norms: Norms, y: Vector, slope: Vector): ThirdNorm {
   const { memory, nodes } = equation;
   const { gamma } = norms;
   const release = memory.mark();
@@ -62,13 +62,13 @@ export function improve(
   norms: Norms,
   y: Vector,
   slope: Vector,
-  known: Detour,
+  known: ThirdNorm,
   search: Search,
-): Detour {
+): ThirdNorm {
   let best = known;
   for (let rounds = 0; rounds < search.rounds && best.rate > 0 && best.rate < Infinity; rounds++) {
     iterate(equation, norms, y, slope, search.margin * best.rate);
-    const next = detourBy(equation, norms, y, slope);
+    const next = thirdNormBy(equation, norms, y, slope);
     if (!(next.rate < (1 - PROGRESS) * best.rate)) break;
     best = next;
   }
@@ -80,12 +80,12 @@ export function ratesByBarrier(equation: Equation, norms: Norms, plain: Rates): 
   const { memory, nodes } = equation;
   const release = memory.mark();
   const [y, none] = [nodes.fill("", 1, memory.vector()), memory.zeros()];
-  const best = improve(equation, norms, y, none, detourBy(equation, norms, y, none), THOROUGH);
+  const best = improve(equation, norms, y, none, thirdNormBy(equation, norms, y, none), THOROUGH);
   release();
   return {
     weighted: isSymmetric(equation) ? Math.min(plain.weighted, best.rate) : plain.weighted,
     largest: plain.largest,
-    detour: best.rate < plain.detour.rate ? best : plain.detour,
+    third: best.rate < plain.third.rate ? best : plain.third,
   };
 }
 

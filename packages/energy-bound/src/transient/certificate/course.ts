@@ -47,8 +47,8 @@ export class Course {
   history = 0;
   /** Bounds the solution less w. */
   size: Sizes = noSize();
-  /** Bounds it in the norm of the growth's detour. */
-  detoured = 0;
+  /** Bounds it in the third norm. */
+  inThird = 0;
   /** The expansion that w is following, while it holds. */
   expansion: Expansion | undefined;
   readonly #plainGrowth: Rates;
@@ -60,7 +60,7 @@ export class Course {
   readonly #damping: Damping | undefined;
   readonly #path = new Path();
   readonly #taus = new Float64Array(MAX_ORDER + 2);
-  #offered: (Sizes & { detoured: number }) | undefined;
+  #offered: (Sizes & { inThird: number }) | undefined;
 
   /** Its vectors stay with the operator, for its next rollout. */
   static on(equation: Equation): Course {
@@ -98,7 +98,7 @@ export class Course {
   /** Bounds growth more closely, if there could be much of it in this time. Call it before `start`. */
   expectDuration(duration: number): void {
     const plain = this.#plainGrowth;
-    const logGrowth = ({ weighted, detour }: Rates): number => duration * Math.min(weighted, detour.rate);
+    const logGrowth = ({ weighted, third }: Rates): number => duration * Math.min(weighted, third.rate);
     [this.growth, this.isDamped] = [plain, false];
     if (logGrowth(plain) < WORTH.barrier || plain.largest === Infinity) return;
     this.#closerGrowth ??= ratesByBarrier(this.equation, this.norms, plain);
@@ -111,7 +111,7 @@ export class Course {
     const { least } = memory.workspace.exact.range(nodes.fill("initial", initial, this.field), memory.count);
     if (Number.isNaN(least)) nodes.requireFinite("initial", initial);
     this.size = noSize();
-    this.detoured = 0;
+    this.inThird = 0;
     this.history = 1;
     this.expansion = undefined;
     this.#force.reset();
@@ -203,9 +203,9 @@ export class Course {
   /** Takes the step that was last offered. */
   accept(): void {
     if (!this.#offered) throw new RangeError("no step has been offered");
-    const { weighted, largest, detoured } = this.#offered;
-    this.size = this.norms.sharpened({ weighted: lesser(weighted, detoured * this.growth.detour.loss), largest });
-    this.detoured = lesser(detoured, this.size.weighted);
+    const { weighted, largest, inThird } = this.#offered;
+    this.size = this.norms.sharpened({ weighted: lesser(weighted, inThird * this.growth.third.loss), largest });
+    this.inThird = lesser(inThird, this.size.weighted);
     this.#offered = undefined;
     this.knots.unshift(this.knots.pop() as Knot);
     this.history = Math.min(this.history + 1, MAX_ORDER + 1);
@@ -227,7 +227,7 @@ export class Course {
   leap(h: number): void {
     if (!this.expansion) throw new RangeError("there is no expansion to follow");
     this.size = this.norms.sharpened({ weighted: this.expansion.advance(h, this.field), largest: Infinity });
-    this.detoured = this.size.weighted;
+    this.inThird = this.size.weighted;
     this.history = 0;
   }
 
@@ -239,7 +239,7 @@ export class Course {
     this.#offered = {
       weighted: after(size.weighted, "weighted", growth.weighted),
       largest: after(size.largest, "largest", growth.largest),
-      detoured: after(this.detoured, "weighted", growth.detour.rate),
+      inThird: after(this.inThird, "weighted", growth.third.rate),
     };
   }
 

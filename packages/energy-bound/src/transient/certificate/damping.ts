@@ -2,7 +2,7 @@
 // symmetric, a barrier for A + S does better: it sees that diffusion drains a thin front, on which S vanishes.
 import type { Vector } from "@rb/kernels";
 import type { Equation } from "@rb/network";
-import { detourBy, improve, isSymmetric } from "./barrier-growth.js";
+import { improve, isSymmetric, thirdNormBy } from "./barrier-growth.js";
 import type { Rates } from "./growth.js";
 import type { Norms } from "./norms.js";
 
@@ -28,16 +28,16 @@ export class Damping {
   }
 
   /** `slope` is a lower bound on S throughout a step of length h, to within one rounding. */
-  ratesWith(slope: Vector, { weighted, largest, detour }: Rates, h: number): Rates {
+  ratesWith(slope: Vector, { weighted, largest, third }: Rates, h: number): Rates {
     const { equation, norms } = this;
     const { workspace, count } = equation.memory;
     workspace.exact.multiply(this.#scaled, slope, norms.inverse, count);
     const least = workspace.exact.range(this.#scaled, count).least * (1 - norms.gamma);
     const less = (rate: number): number => (least > 0 ? rate - least + Number.EPSILON * Math.abs(rate - least) : rate);
-    const rates = { weighted: less(weighted), largest: less(largest), detour: { ...detour, rate: less(detour.rate) } };
+    const rates = { weighted: less(weighted), largest: less(largest), third: { ...third, rate: less(third.rate) } };
     if (rates.weighted <= 0 || Number.isNaN(least) || !isSymmetric(equation)) return rates;
 
-    let { rate } = detourBy(equation, norms, this.#y, slope);
+    let { rate } = thirdNormBy(equation, norms, this.#y, slope);
     if (rate === Infinity) this.reset();
     rate = Math.min(rate, rates.weighted);
     this.#grown += rate * h;

@@ -7,13 +7,13 @@ import type { Norms, Sizes } from "./norms.js";
  * A third norm, in which errors may grow more slowly. It is scaled so that the weighted size of an error or a defect bounds
  * it, and `loss` times it bounds the weighted size.
  */
-export interface Detour {
+export interface ThirdNorm {
   rate: number;
   loss: number;
 }
 
 export interface Rates extends Sizes {
-  detour: Detour;
+  third: ThirdNorm;
 }
 
 /** A lower bound on ||x||_N^2 / ||x||_C^2. */
@@ -61,15 +61,15 @@ function growthBySums(equation: Equation, norms: Norms): Sizes & { total: number
 }
 
 /**
- * mu in each norm. It is negative where decay is proven, and infinite where the norm cannot be used. The detour is the
+ * mu in each norm. It is negative where decay is proven, and infinite where the norm cannot be used. The third is the
  * total, the sum of C |d|. A velocity only moves that about, however it converges.
  */
 export function growthRates(equation: Equation, norms: Norms): Rates {
   const loss = norms.worstRatio;
-  if (equation.nodes.freeVolume === 0) return { weighted: 0, largest: 0, detour: { rate: 0, loss } };
+  if (equation.nodes.freeVolume === 0) return { weighted: 0, largest: 0, third: { rate: 0, loss } };
   const above = (rate: number): number => rate + norms.gamma * Math.abs(rate);
   const decay = decayOf(equation, norms);
-  if (equation.isNetwork) return { weighted: -decay, largest: 0, detour: { rate: 0, loss } };
+  if (equation.isNetwork) return { weighted: -decay, largest: 0, third: { rate: 0, loss } };
   let weighted = equation.reactionRate ?? Infinity;
   let [largest, total] = [Infinity, Infinity];
   if ((decay > 0 || weighted === Infinity) && equation.coercivity > 0) {
@@ -81,7 +81,7 @@ export function growthRates(equation: Equation, norms: Norms): Rates {
     ({ largest, total } = bySums);
   }
   if (!(weighted < Infinity)) throw new InputError("no bound on the growth of errors can be proven for this problem");
-  return { weighted: above(weighted), largest: above(largest), detour: { rate: above(total), loss } };
+  return { weighted: above(weighted), largest: above(largest), third: { rate: above(total), loss } };
 }
 
 /** The size after an implicit Euler step of length h, whose defect times h is `defect`. */
