@@ -18,7 +18,7 @@ export interface Intervals {
   radius: Vector;
 }
 
-/** A part of F beyond the network. It must leave no positive entry off the diagonal of F's Jacobian. */
+/** A part of F beyond the network. Where the equation is an M-matrix, it must leave F's Jacobian one. */
 export interface Term {
   /** Whether it is part of A. If not, it is a sink: what it draws from a node rises with that node's value alone. */
   readonly isLinear: boolean;
