@@ -15,3 +15,8 @@ export function spreadMask(spread: usize): usize {
 export function spreadAt(spread: usize, offset: usize): f64 {
   return load<f64>(spreadStart(spread) + (offset & spreadMask(spread)));
 }
+
+/** The same for a whole vector of cells. @inline */
+export function spreadLanes(spread: usize, offset: usize): v128 {
+  return v128.load(spreadStart(spread) + (offset & spreadMask(spread)));
+}

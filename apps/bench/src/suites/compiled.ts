@@ -5,7 +5,7 @@ import { gridName, type Row } from "../table.js";
 
 const EVEN_SIZES = [16, 32, 85, 128, 421, 512, 1024];
 const HARD_SIZES = [32, 128, 512];
-const CUBE_SIZES = [32, 64];
+const CUBE_SIZES = [32, 49, 64];
 const HARD: Family[] = ["contrast 1e6", "contrast 1e6, small grains", "log-normal, sigma 3"];
 
 /** On larger grids these two are several times slower than PFMG. */

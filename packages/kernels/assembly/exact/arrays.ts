@@ -2,14 +2,14 @@
 import { Address, Spread, Vector } from "../address";
 import { report } from "../host";
 import { abs, add, get, larger, mul, put, smaller, splat, sub, total, VECTOR } from "../lanes";
-import { spreadMask, spreadStart } from "../spread";
+import { spreadLanes, spreadMask, spreadStart } from "../spread";
 
 export function clear(x: Address, count: usize): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) put(x + i, splat(0));
 }
 
 export function spreadOut(out: Vector, x: Spread, count: usize): void {
-  for (let i: usize = 0; i < count * 8; i += VECTOR) put(out + i, get(spreadStart(x) + (i & spreadMask(x))));
+  for (let i: usize = 0; i < count * 8; i += VECTOR) put(out + i, spreadLanes(x, i));
   store<f64>(out + count * 8, 0);
 }
 
@@ -49,7 +49,7 @@ export function sum(x: Vector, count: usize): f64 {
 /** out = a * b, for two spreads. */
 export function multiply(out: Vector, a: Spread, b: Spread, count: usize): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    put(out + i, mul(get(spreadStart(a) + (i & spreadMask(a))), get(spreadStart(b) + (i & spreadMask(b)))));
+    put(out + i, mul(spreadLanes(a, i), spreadLanes(b, i)));
   }
   store<f64>(out + count * 8, 0);
 }
@@ -57,7 +57,7 @@ export function multiply(out: Vector, a: Spread, b: Spread, count: usize): void 
 /** out = a + factor * b. */
 export function addScaled(out: Vector, a: Vector, factor: f64, b: Spread, count: usize): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    put(out + i, add(get(a + i), mul(splat(factor), get(spreadStart(b) + (i & spreadMask(b))))));
+    put(out + i, add(get(a + i), mul(splat(factor), spreadLanes(b, i))));
   }
   store<f64>(out + count * 8, 0);
 }

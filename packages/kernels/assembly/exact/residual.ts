@@ -4,7 +4,7 @@ import { report } from "../host";
 import { abs, add, behind, get, mul, put, splat, sub, total, VECTOR } from "../lanes";
 import { Lattice, latticeAt } from "../lattice";
 import { LINK_BYTES, linkAt } from "../link";
-import { spreadAt, spreadMask, spreadStart } from "../spread";
+import { spreadAt, spreadLanes, spreadMask, spreadStart } from "../spread";
 
 /** What differs from cell to cell. Only the last has a sink. */
 enum Varying {
@@ -128,13 +128,13 @@ export function throughNodes(
   let exposure = splat(0);
   for (let i: usize = 0; i < count * 8; i += VECTOR) {
     const here = get(u + i);
-    const earlier = get(spreadStart(before) + (i & spreadMask(before)));
-    const given = get(spreadStart(supply) + (i & spreadMask(supply)));
-    const sunk = mul(get(spreadStart(sink) + (i & spreadMask(sink))), here);
+    const earlier = spreadLanes(before, i);
+    const given = spreadLanes(supply, i);
+    const sunk = mul(spreadLanes(sink, i), here);
     const size = add(abs(earlier), add(abs(given), abs(sunk)));
     put(r + i, add(earlier, sub(given, sunk)));
     energy = add(energy, mul(sunk, here));
-    exposure = add(exposure, mul(size, get(spreadStart(reach) + (i & spreadMask(reach)))));
+    exposure = add(exposure, mul(size, spreadLanes(reach, i)));
   }
   store<f64>(r + count * 8, 0);
   report(0, total(energy));

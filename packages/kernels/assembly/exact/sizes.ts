@@ -4,7 +4,7 @@ import { listedEdgeAt } from "../edge";
 import { abs, add, get, mul, positive, put, splat, sub, VECTOR } from "../lanes";
 import { latticeAt } from "../lattice";
 import { linkAt } from "../link";
-import { spreadMask, spreadStart } from "../spread";
+import { spreadLanes } from "../spread";
 
 /** @inline */
 function along(t: usize, u: usize, stride: usize): v128 {
@@ -53,8 +53,8 @@ export function linkSizes(links: Address, count: usize, loaded: f64, u: Vector, 
 
 export function nodeSizes(count: usize, u: Vector, supply: Spread, sink: Spread, size: Vector): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    const given = get(spreadStart(supply) + (i & spreadMask(supply)));
-    const sunk = mul(get(spreadStart(sink) + (i & spreadMask(sink))), get(u + i));
+    const given = spreadLanes(supply, i);
+    const sunk = mul(spreadLanes(sink, i), get(u + i));
     put(size + i, add(get(size + i), add(abs(given), abs(sunk))));
   }
   store<f64>(size + count * 8, 0);
@@ -63,7 +63,7 @@ export function nodeSizes(count: usize, u: Vector, supply: Spread, sink: Spread,
 /** Turns sizes into bounds on rounding: a share of each, and what underflow can take. Nodes with no volume get 0. */
 export function toRounding(size: Vector, share: f64, volume: Spread, count: usize): void {
   for (let i: usize = 0; i < count * 8; i += VECTOR) {
-    const isFree = positive(get(spreadStart(volume) + (i & spreadMask(volume))));
+    const isFree = positive(spreadLanes(volume, i));
     put(size + i, v128.and(add(mul(splat(share), get(size + i)), splat(1e-300)), isFree));
   }
   store<f64>(size + count * 8, 0);

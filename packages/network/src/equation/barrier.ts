@@ -54,8 +54,8 @@ export function verifyBarrier(equation: Equation, slope: Spread, barrier: Barrie
  */
 export function findBarrier(equation: Equation, slope: Vector, barrier: Barrier, solver?: Solver): void {
   const { memory, nodes } = equation;
-  const volume = memory.zeros();
-  memory.workspace.exact.addScaled(volume, volume, 1, nodes.volume, nodes.count);
+  const volume = memory.vector();
+  memory.workspace.exact.spreadOut(volume, nodes.volume, nodes.count);
   const proposer = solveLinear(equation, slope, volume, solver);
   let nextTry = TRIED.from;
   for (;;) {
