@@ -72,8 +72,8 @@ function testTheCommand(folder, program = "rb-validate") {
   });
 
   test("check on two threads", async () => {
-    const shape = [1000, 64, 64];
-    writeNpy(join(folder, "flat.npy"), { shape, data: new Float32Array(shape[0] * 64 * 64).fill(0.03) });
+    const shape = [600, 128, 128];
+    writeNpy(join(folder, "flat.npy"), { shape, data: new Float32Array(shape[0] * 128 * 128).fill(0.03) });
     writeFileSync(
       join(folder, "thread.js"),
       `import { threadId } from "node:worker_threads";

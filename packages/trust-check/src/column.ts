@@ -14,6 +14,11 @@ const ORDER = (
 const rankOf = (key: string) => (ORDER.includes(key) ? ORDER.indexOf(key) : ORDER.length);
 const precedes = (a: string, b: string) => (rankOf(a) === rankOf(b) ? a < b : rankOf(a) < rankOf(b));
 
+/** What precedes a value in its parent's JSON. */
+function prefixesOf(key: string) {
+  return { first: literal(`{${JSON.stringify(key)}:`), later: literal(`,${JSON.stringify(key)}:`) };
+}
+
 /** A column as plain data, which can be sent to another thread. */
 export interface PackedColumn {
   kinds: Uint8Array;
@@ -36,8 +41,7 @@ export class Column {
   #upper?: Column;
   readonly #capacity: number;
   readonly #key: string;
-  /** What precedes the value in its parent's JSON, as the first key and as a later one. */
-  #prefixes?: Literal[];
+  #prefixes?: Record<"first" | "later", Literal>;
 
   /** `capacity` is the number of rows to expect. */
   constructor(capacity: number, key = "") {
@@ -69,14 +73,17 @@ export class Column {
   }
 
   #writeObject(row: number, out: JsonBytes): void {
-    let written = 0;
-    for (const child of this.#children) {
+    const children = this.#children;
+    let isFirst = true;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i];
       if (row >= child.#kinds.length || child.#kinds[row] === ABSENT) continue;
-      child.#prefixes ??= ["{", ","].map((opening) => literal(`${opening}${JSON.stringify(child.#key)}:`));
-      out.literal(child.#prefixes[written++ > 0 ? 1 : 0]);
+      child.#prefixes ??= prefixesOf(child.#key);
+      out.literal(isFirst ? child.#prefixes.first : child.#prefixes.later);
       child.write(row, out);
+      isFirst = false;
     }
-    out.literal(written > 0 ? CLOSING : EMPTY);
+    out.literal(isFirst ? EMPTY : CLOSING);
   }
 
   /** An object's keys are added to those that the row has. */
@@ -100,7 +107,7 @@ export class Column {
     this.#upper ??= this.child("upper");
     this.#lower.#setNumber(row, lower);
     this.#upper.#setNumber(row, upper);
-    if (predicted !== undefined) this.child("predicted").#setNumber(row, predicted);
+    if (Number.isFinite(predicted)) this.child("predicted").#setNumber(row, predicted as number);
     this.#mark(row, OBJECT);
   }
 

@@ -47,10 +47,9 @@ interface Slot {
 }
 
 function storeBracket(column: Column, row: number, value: unknown): void {
-  const bracket = toBracket(value as BracketInput);
-  const { lower, upper, predicted } = bracket;
-  if (lower === null || upper === null) column.set(row, bracket);
-  else column.setEnds(row, lower, upper, predicted);
+  const { lower, upper, predicted } = (value ?? {}) as Record<string, number>;
+  if (Number.isFinite(lower) && Number.isFinite(upper) && lower <= upper) column.setEnds(row, lower, upper, predicted);
+  else column.set(row, toBracket(value as BracketInput));
 }
 
 /** Queries held by column, in a quarter of the memory of a list. Fill each row once, then take `queries`. */

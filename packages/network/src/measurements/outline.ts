@@ -44,5 +44,5 @@ export function outlineOf({ data }: Field, volumes: Field["data"]): Outline {
   }
   const mean = level + sum / volume;
   const variation = Math.sqrt(Math.max(square - (sum * sum) / volume, 0));
-  return { mean, norm: Math.hypot(variation, mean * Math.sqrt(volume)), variation, least, peak };
+  return { mean, norm: Math.sqrt(variation * variation + mean * mean * volume), variation, least, peak };
 }
