@@ -1,5 +1,5 @@
 // Matrices with positive entries off the diagonal, which a network of their other entries lies under.
-import { createProblem } from "@rb/fv-operators";
+import { createProblem, energyNorm } from "@rb/fv-operators";
 import { equationOf } from "@rb/network";
 import { expect, test } from "vitest";
 import { encloseError, MEASURES } from "../src/index.js";
@@ -112,4 +112,13 @@ test("the rounding of a negative edge's flow is allowed for, where a node has no
     .abs();
   expect(error.n).toBeGreaterThan(0n);
   expect(error.atMost(Q.of(memory.view(bounds)[0]))).toBe(true);
+});
+
+test.each([
+  ["with detours", [...flat(0.3), [0, 0, -0.1]]],
+  ["that is factored", [...flat(0.49), [0, 0, -0.01]]],
+])("the energy norm of a matrix %s counts its negative edges and sums", (_, edges) => {
+  const v = fieldOf([3], (i) => [2, 1, -1][i]);
+  const square = edges.reduce((sum, [i, j, t]) => sum + t * (v.data[i] - (i === j ? 0 : v.data[j])) ** 2, 0);
+  expect(energyNorm(createProblem(systemOf(3, edges, () => 1)), v) ** 2).toBeCloseTo(square, 12);
 });

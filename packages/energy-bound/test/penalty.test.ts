@@ -1,5 +1,5 @@
 // Matrices that fix unknowns by a huge diagonal entry, against exact arithmetic on the matrix as it is given.
-import { createProblem } from "@rb/fv-operators";
+import { createProblem, solve } from "@rb/fv-operators";
 import { equationOf } from "@rb/network";
 import { expect, test } from "vitest";
 import { encloseError, hasEnergy } from "../src/index.js";
@@ -32,7 +32,7 @@ function penalisedSpec(random) {
     const entry = matrix.columns.indexOf(row, matrix.rowStart[row]);
     if (row > 1 && random.chance(0.7)) continue;
     matrix.values[entry] = Math.sign(matrix.values[entry]) * penalty;
-    rhs.data[row] = matrix.values[entry] * value();
+    rhs.data[row] += matrix.values[entry] * value();
   }
   return spec;
 }
@@ -94,6 +94,10 @@ test("a penalty of 1e30 gets the brackets of a row that holds only its diagonal"
     tolerance: 1e-6,
   });
   for (const value of [max.lower, max.upper, energy.lower, energy.upper, heldError]) expect(value).toBeCloseTo(0.01, 7);
+});
+
+test("a source on top of a penalty leaves its unknown at 0", () => {
+  expect(solve(createProblem(chain(1e30, 1, [1, 1, 1]))).data[0]).toBe(0);
 });
 
 test("a penalty holds nothing where the other unknowns could move it", () => {

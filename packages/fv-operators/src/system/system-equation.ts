@@ -227,13 +227,16 @@ export class SystemEquation extends NetworkEquation<Value> {
     if (!nodes.roles) return { supplies: [this.#rhs], isLinked: true };
     for (const [index, node] of nodes.roles.held.entries())
       nodes.heldValues[index] = valueAt(rhs, node) / diagonal[node];
-    this.#slip = slipOf(certified, this.#inputs.parts, rhs);
+    const slip = slipOf(certified, this.#inputs.parts, rhs);
+    // A source over a penalty leaves such as 1e-34 where 0 was meant, and reports would call that an offset.
+    nodes.heldValues.set(nodes.heldValues.map((value) => (Math.abs(value) < slip ? 0 : value)));
+    this.#slip = 2 * slip;
     const coupled = memory.view(this.#coupled).fill(0);
     const sizes = memory.view(this.#coupledSize).fill(0);
     for (const [e, entry] of couplings.values.entries()) {
       const term = entry * (valueAt(rhs, couplings.to[e]) / diagonal[couplings.to[e]]);
       coupled[couplings.from[e]] -= term;
-      sizes[couplings.from[e]] += (1 + degree / 16) * Math.abs(term) + (Math.abs(entry) * this.#slip) / TERM_ERROR;
+      sizes[couplings.from[e]] += (1 + degree / 16) * Math.abs(term) + (Math.abs(entry) * slip) / TERM_ERROR;
     }
     return { supplies: [this.#rhs, this.#coupled], isLinked: true };
   }

@@ -96,7 +96,7 @@ function lowering(matrix: Rows, inputs: SystemInputs): Lower {
 }
 
 /** Penalties hold their unknowns only in a steady problem, and only if they prove large enough. */
-function loweringOf(matrix: Rows, given: Omit<SystemInputs, "parts">): Lower {
+function loweringWithPenalties(matrix: Rows, given: Omit<SystemInputs, "parts">): Lower {
   const diagonal = diagonalOf(matrix);
   if (given.floats) return lowering(matrix, { ...given, parts: withoutGround(split(matrix, diagonal)) });
   const parts = split(matrix, diagonal, given.capacity === undefined ? leastPenalty(matrix, diagonal) : undefined);
@@ -124,7 +124,7 @@ export class SystemProblem extends Problem<SystemOperator, Value> {
     const capacity = spec.capacity === undefined ? undefined : snapshot("capacity", spec.capacity, shape);
     if (capacity !== undefined) requireEntries("capacity", capacity, POSITIVE);
     const floats = isZeroMean(spec.gauge) && capacity === undefined;
-    const lower = loweringOf(matrix, { shape, volume, capacity, floats });
+    const lower = loweringWithPenalties(matrix, { shape, volume, capacity, floats });
     const operator = { shape, matrix, volume, capacity, gauge: spec.gauge, lower };
     return checked(new SystemProblem(operator, snapshot("system.rhs", spec.system.rhs, shape)));
   }

@@ -34,7 +34,11 @@ export function energyNorm(problem: Problem, v: Field): number {
   const { nodes, start, startResidual, network } = equation;
   const { energy } = equation.residual(nodes.write("field", v, start), startResidual, network.zero, UNLOADED);
   if (!Number.isFinite(energy)) nodes.requireFinite("field", v);
-  return Math.sqrt(Math.max(energy, 0));
+  // The network's own sum leaves out what else a matrix has, such as rows whose sum is negative.
+  const square = equation.isNetwork
+    ? energy
+    : -equation.memory.workspace.exact.dot(start, startResidual, nodes.count).value;
+  return Math.sqrt(Math.max(square, 0));
 }
 
 /** Each cell's volume; 0 in inactive cells. */

@@ -6,9 +6,10 @@ import { at, Level, set } from "../level";
 import { pairOf, pairsOf } from "../pairs/pairs";
 import { evenEccentricity } from "../pairs/weigh";
 import { aggregatesOf, GROUNDED, MEMBER_BYTES, MOSTLY_GROUND, memberAt, TIE_BYTES, tieAt } from "./aggregates";
+import { isOnBeat, runsAlongAxes } from "./beat";
 import { indexAt, Scratch, setIndex } from "./scratch";
 
-/** The shares of their strongest edges that two nodes need between them, in the first round and in the second. */
+/** The shares of their strongest edges that two nodes need between them, to be a first choice or a second. */
 const FIRST_CHOICE: Real = 0.6;
 const SECOND_CHOICE: Real = 0.3;
 /** An edge under this share of the lighter node's mass ties nothing. */
@@ -17,8 +18,6 @@ const WEAK_TIE: Real = 0.02;
 const IN_CHAIN: Real = 0.42;
 /** How much of a node's other edges counts as a way around its tie. */
 const BYPASS: Real = 0.25;
-const SAMPLES: usize = 24;
-const NEAR_EDGES: usize = 7;
 
 // What a loose node has for an owner until the aggregates are numbered. No coarse node has an odd offset.
 const FREE: usize = 1;
@@ -106,30 +105,6 @@ function linkOf(conductance: Real, mass: Real): Real {
 /** The bits of the strongest edge at either end of this one. No edge is as strong, once an end is taken. @inline */
 function bestAt(strongest: usize, edge: Edge): i32 {
   return max(load<i32>(strongest + 2 * edge.from, 4), load<i32>(strongest + 2 * edge.to, 4));
-}
-
-/** Whether the nodes seem to be numbered along axes: a sample of the edges finds many with the same stride as one close by. */
-function runsAlongAxes(level: Level): bool {
-  const links = (aggregatesOf(level).linksEnd - level.edges) / EDGE_BYTES;
-  let excess = 0;
-  for (let k: usize = 0; k + NEAR_EDGES < links; k += (links / SAMPLES) | NEAR_EDGES) {
-    const e = level.edges + k * EDGE_BYTES;
-    let repeats = 0;
-    for (let other = e + NEAR_EDGES * EDGE_BYTES; other > e; other -= EDGE_BYTES) {
-      repeats |= <i32>(edgeAt(other).to - edgeAt(other).from === edgeAt(e).to - edgeAt(e).from);
-    }
-    excess += 2 * repeats - 1;
-  }
-  return excess > 0;
-}
-
-/**
- * Where cells are numbered along axes, this holds for every second edge of a line, and alike in all lines. Pairs that
- * lie side by side make a far better coarse level than staggered ones. @inline
- */
-function isOnBeat(edge: Edge): bool {
-  const low = min(edge.from, edge.to);
-  return !((low / ((edge.from ^ edge.to ^ low) - low)) & 1);
 }
 
 /** Takes an edge's nodes, unless it is weak beside both their masses. Returns the new end of the ties. @inline */
