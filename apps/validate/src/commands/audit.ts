@@ -115,6 +115,9 @@ export async function auditCommand(
   return describeAudit(await audit(problem, options));
 }
 
+/** A solver gives up after more or fewer steps, by its tolerance. */
+const withoutSteps = (message: string): string => message.replace(/\d+ steps/, "");
+
 /** The audit refuses its samples as a whole, so the query at fault is found by meeting the same fault one by one. */
 function auditOrBlame(samples: LabelledSample[], { keys, plan, files }: QuerySet): Audit {
   const places = Object.fromEntries(Object.values(files.sources).map(({ label, places }) => [label, places]));
@@ -131,7 +134,7 @@ function auditOrBlame(samples: LabelledSample[], { keys, plan, files }: QuerySet
         solve(problem);
         return false;
       } catch (fault) {
-        return messageOf(fault) === error.message;
+        return withoutSteps(messageOf(fault)) === withoutSteps(error.message);
       }
     });
     throw located(plan, error, culprit?.index);
