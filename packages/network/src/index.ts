@@ -1,6 +1,5 @@
-// For those who use problems.
+// The README names what is for those who use problems. The rest is for those who write a kind of problem, or a certificate.
 export { around, type Bracket, bracket } from "./bracket.js";
-// For those who write a kind of problem, or a certificate.
 export { Cholesky } from "./cholesky/cholesky.js";
 export * from "./cholesky/definite.js";
 export * from "./cholesky/sparse-matrix.js";
