@@ -12,6 +12,9 @@ const SLOW = { window: 8, rate: 0.02 };
 /** From this contrast on, a constant is tried as the first field. That costs half a step. */
 const HIGH_CONTRAST = 30;
 
+/** At such a contrast the first step removes a ripple, and seems faster than any later one. None leaves less than this. */
+const BEST_RATE = 0.01;
+
 /** A constant's error is smooth, and so slower to go. It must be smaller by this factor, in squared energy. */
 const MUCH_NEARER = 1000;
 
@@ -47,6 +50,8 @@ class Refinement implements Proposer {
   readonly #flows: FlowSource | undefined;
   #multigrid: Multigrid;
   #isSturdy = false;
+  /** Whether it refines a prediction at a high contrast. */
+  #isHighContrast = false;
   #stoodStill = false;
   #lastGain = 0;
   /** The first gain since the last refresh, and the one before that, if drift forced the refresh. */
@@ -76,7 +81,8 @@ class Refinement implements Proposer {
     this.#stoodStill = false;
     this.field = to;
     this.gained += gain;
-    this.remaining = gain * (this.#lastGain > 0 ? Math.min(gain / this.#lastGain, 1) : FIRST_RATE);
+    const rate = this.#lastGain > 0 ? Math.min(gain / this.#lastGain, 1) : FIRST_RATE;
+    this.remaining = gain * (this.#isHighContrast ? Math.max(rate, BEST_RATE) : rate);
     this.#lastGain = gain;
     this.#windowGain += gain;
     if (this.#openingGain === 0) {
@@ -123,10 +129,10 @@ class Refinement implements Proposer {
     const { start, startResidual, field, residual, flatten } = this.#task;
     const { memory, contrast } = this.#multigrids;
     if (flatten && contrast > HIGH_CONTRAST) {
+      this.#isHighContrast = true;
       flatten();
       const { exact } = memory.workspace;
-      const along = (r: Vector): number =>
-        exact.dot(field, r, memory.count).value - exact.dot(start, r, memory.count).value;
+      const along = (r: Vector): number => exact.gain(start, field, r, r, memory.count).value / 2;
       const [far, near] = [along(startResidual), along(residual)];
       if (far > MUCH_NEARER * Math.abs(near)) {
         this.field = field;
