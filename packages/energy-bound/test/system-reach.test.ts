@@ -43,3 +43,13 @@ test("that span is near the truth, and never under it", () => {
   expect(share).toBeGreaterThan(1);
   expect(share).toBeLessThan(1.15);
 });
+
+test("a row whose sum is only rounding does not count as ground for the first reach", () => {
+  const matrix = {
+    size: 3,
+    rowStart: [0, 2, 5, 7],
+    columns: [0, 1, 0, 1, 2, 1, 2],
+    values: [2, -1, -1, 2 + 4e-16, -1, -1, 1],
+  };
+  expect(equationOf(createProblem({ system: { matrix, rhs: 1 } })).firstReach().largest ** 2).toBeCloseTo(3);
+});

@@ -17,9 +17,9 @@ function rootOf(node: usize): usize {
 }
 
 /**
- * Ties the nodes to ground by the first edges that will do. Gives the sum of those edges' resistances, which is infinite
- * if a node with a volume is left out, and the largest resistance of a node's own ground. `parents` needs 4 bytes a
- * node, and 4 more.
+ * Ties the nodes to ground by the first edges that will do, of those that conduct more than `faint`. Gives the sum of
+ * their resistances, which is infinite if a node with a volume is left out, and the largest resistance of a node's own
+ * ground. `parents` needs 4 bytes a node, and 4 more.
  * @reports alongEdges toGround
  */
 export function spanTree(
@@ -28,6 +28,7 @@ export function spanTree(
   count: usize,
   ground: Vector,
   volume: Spread,
+  faint: f64,
   parents: Address,
 ): void {
   const first = parents + 4;
@@ -35,8 +36,8 @@ export function spanTree(
   store<usize>(parents, parents);
   for (let i: usize = 0; i < count; i++) {
     const own = load<f64>(ground + i * 8);
-    store<usize>(first + i * 4, own > 0 ? parents : first + i * 4);
-    if (own > 0 && own < weakest) weakest = own;
+    store<usize>(first + i * 4, own > faint ? parents : first + i * 4);
+    if (own > faint && own < weakest) weakest = own;
   }
   let resistance: f64 = 0;
   for (let e = edges, end = edges + edgeCount * LISTED_EDGE_BYTES; e < end; e += LISTED_EDGE_BYTES) {
@@ -46,7 +47,7 @@ export function spanTree(
     if (load<usize>(load<usize>(from)) === load<usize>(load<usize>(to))) continue;
     const a = rootOf(from);
     const b = rootOf(to);
-    if (a === b || !(edge.conductance > 0)) continue;
+    if (a === b || !(edge.conductance > faint)) continue;
     store<usize>(max(a, b), min(a, b));
     resistance += 1 / edge.conductance;
   }

@@ -36,12 +36,23 @@ export function reachByScans(nodes: Nodes, edges: Edges, ground: Vector): Reach 
     : undefined;
 }
 
+/** A tree leaves out what conducts under this share of the strongest edge, as the rounding of a user's matrix does. */
+const FAINT = 1e-10;
+
 /** For a graph: no node is farther from ground than all edges of a spanning tree in series. */
-export function reachByTree(nodes: Nodes, { list }: Edges, ground: Vector): Reach | undefined {
+export function reachByTree(nodes: Nodes, { list, largest: strongest }: Edges, ground: Vector): Reach | undefined {
   const { memory, count, volume } = nodes;
   const { workspace } = memory;
   const parents = workspace.reserve(4 * count + 4);
-  const { alongEdges, toGround } = workspace.exact.spanTree(list.address, list.count, count, ground, volume, parents);
+  const { alongEdges, toGround } = workspace.exact.spanTree(
+    list.address,
+    list.count,
+    count,
+    ground,
+    volume,
+    FAINT * strongest,
+    parents,
+  );
   workspace.top = parents;
   const largest = Math.sqrt(alongEdges + toGround);
   const span = largest * Math.sqrt(nodes.freeVolume);
