@@ -46,6 +46,17 @@ describe.each([[[50, 40]], [[12, 11, 10]]])("on %j boxes", (counts) => {
     expect([hasLattice, steps <= 8], `${steps} steps`).toEqual([true, true]);
   });
 
+  test.each([0, 1, 2])("the last certificate has a flow when maxSteps is %i", (maxSteps) => {
+    const problem = createMeshProblem({ mesh, k: 1 });
+    const truth = solve(problem);
+    const u = { ...truth, data: truth.data.map((x, i) => x * (1 + 0.05 * Math.sin(i * i))) };
+    const { energy } = encloseError(problem, u, { maxSteps, measure: "energy", tolerance: 0 });
+    const exact = errorAgainst(problem, u, truth).energy;
+    expect(energy.lower).toBeLessThan(exact);
+    expect(energy.upper).toBeGreaterThan(exact);
+    expect(energy.upper).toBeLessThan([4, 1.1, 1.01][maxSteps] * exact);
+  });
+
   test.each([
     ["a high contrast", { k: { groups: { near: 1, far: 100 } } }],
     ["strong grading", { mesh: moved((point) => point.map((x) => x ** 5)) }],

@@ -24,12 +24,14 @@ export function tighten<Kind extends Certificate>(
 ): Kind {
   let slack = certifier.slack ?? EXPECTED_SLACK;
   let previous = Number.POSITIVE_INFINITY;
-  let offer = offerOf(proposer);
   const canStep = (): boolean => proposer.steps < aim.maxSteps && !proposer.exhausted;
+  const balance: Offer["balance"] = (s) => proposer.balance(s, !canStep());
+  const newOffer = (): Offer => ({ field: proposer.field, steps: proposer.steps, balance });
+  let offer = newOffer();
   for (;;) {
     while (canStep()) {
       proposer.step();
-      offer = offerOf(proposer);
+      offer = newOffer();
       const expected = slack * Math.sqrt(proposer.remaining);
       if (expected >= previous / 2) continue;
       if (aim.wouldDo(expected, offer)) break;
@@ -46,15 +48,11 @@ export function tighten<Kind extends Certificate>(
     if (isMostlyRounding(certificate) || !canStep()) return certificate;
     // A proposer that stalls may write over the residual, so even its last field is certified once more.
     if (isStuck) proposer.stall();
-    offer = offerOf(proposer);
+    offer = newOffer();
     if (certificate.eta === Infinity) continue;
     slack = Math.min(Math.max(slack, (1.1 * certificate.eta) / Math.sqrt(proposer.remaining)), MAX_SLACK);
     previous = certificate.eta;
   }
-}
-
-function offerOf(proposer: Proposer): Offer {
-  return { field: proposer.field, steps: proposer.steps, balance: (s) => proposer.balance(s) };
 }
 
 function isMostlyRounding({ rounding, eta }: Certificate): boolean {

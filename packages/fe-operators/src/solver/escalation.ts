@@ -58,8 +58,8 @@ export class Escalation implements Proposer {
     }
   }
 
-  balance(s: Vector): Flow {
-    return this.#proposer.balance(s);
+  balance(s: Vector, isLast?: boolean): Flow {
+    return this.#proposer.balance(s, isLast);
   }
 
   restart(): void {

@@ -93,7 +93,7 @@ class EmbeddedGraph extends Graph {
   }
 }
 
-/** Gives up as soon as it is slow, or has met rounding. Only then does it offer a flow, which needs a graph's multigrid. */
+/** Gives up as soon as it is slow, or has met rounding. A flow needs a graph's multigrid, so only its last field gets one. */
 class LatticeRefinement implements Proposer {
   exhausted = false;
   #lastGain = Number.POSITIVE_INFINITY;
@@ -129,8 +129,8 @@ class LatticeRefinement implements Proposer {
     this.#lastGain = gain;
   }
 
-  balance(s: Vector): Flow {
-    return this.exhausted ? balancedFlow(this.flows.get("cheap"), s) : NO_FLOW;
+  balance(s: Vector, isLast?: boolean): Flow {
+    return this.exhausted || isLast ? balancedFlow(this.flows.get("cheap"), s) : NO_FLOW;
   }
 
   restart(): void {

@@ -26,8 +26,11 @@ export interface Proposer {
   /** More steps would not help: rounding is all that is left. */
   readonly exhausted: boolean;
   step(): void;
-  /** Takes s as the field's residual, and offers a flow that carries it to ground. That is good until the next step. */
-  balance(s: Vector): Flow;
+  /**
+   * Takes s as the field's residual, and offers a flow that carries it to ground. That is good until the next step.
+   * Unless this `isLast`, it may offer none, and count on further steps to make s small.
+   */
+  balance(s: Vector, isLast?: boolean): Flow;
   /** Starts afresh from the field, as it must after another task has used the same solver. */
   restart(): void;
   /** Says that steps have stopped helping. */
