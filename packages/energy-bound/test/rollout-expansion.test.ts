@@ -148,3 +148,17 @@ test.each([
   expect(converged).toBe(true);
   expect(steps).toBeLessThan(cycles);
 });
+
+test("the solves of a long basis together stay within a frame's budget", async () => {
+  for (let seed = 0; seed < 12; seed++) {
+    const random = generator(seed);
+    const shape = [20, 17];
+    const [k, capacity] = [0, 1].map(() => fieldOf(shape, () => 1e4 ** random.next()));
+    const problem = createProblem({ shape, k, capacity, source: 1 });
+    const time = { scheme: "exact", steps: [0.01], initial: fieldOf(shape, random.signed) };
+    const [{ field }] = solveRollout(problem, time);
+    const frames = [{ prediction: { shape, data: field.data.map((x) => 1.01 * x) } }];
+    const { converged } = await encloseRollout(problem, { ...time, frames }, { measure: "max" });
+    expect(converged, `seed ${seed}`).toBe(true);
+  }
+});

@@ -78,7 +78,7 @@ export class KrylovStepper implements Stepper {
       if (recurrence.length > 0) {
         if (truncation + rest <= room || this.solves.cycles >= end) return true;
         if (!isFresh && rest > 0.8 * room) return false;
-        if (truncation < 0.25 * rest) return true;
+        if (rest > room && truncation < 0.25 * rest) return true;
         if (expansion.isFull) return false;
       }
       const later = this.#horizon > duration ? recurrence.move(this.#horizon).gain : 0;
