@@ -25,7 +25,7 @@ function growthAlert({ queries, schemaVersion }: Card): string | undefined {
   }
   if (most < NOTABLE_GROWTH) return undefined;
   const factor = most === Infinity ? "beyond any bound" : `up to ${formatNumber(most, {}, 2)}-fold`;
-  return `In this problem a disturbance may grow ${factor} in time. That widens the brackets of later frames, which remain valid.`;
+  return `In this problem a disturbance may grow ${factor} in time. That can widen the brackets of later frames, which remain valid.`;
 }
 
 /** Format 1 had weaker rules, and anyone can write that number on a card. */
