@@ -21,10 +21,19 @@ function zeroPrediction(problem) {
   return { w, check: (limit) => validate("problem.json", { base: w.folder, limit, threads: 1 }) };
 }
 
+test("verify leaves the caller's card as it was, and not frozen", async () => {
+  const { w, check } = zeroPrediction({ keys: { k: 1 } });
+  const text = JSON.stringify(await check("l2=1"));
+  const card = JSON.parse(text);
+  expect(await verify(card, { base: w.folder })).toMatchObject({ verified: true });
+  const isOpen = (value) => Object(value) !== value || (!Object.isFrozen(value) && Object.values(value).every(isOpen));
+  expect([JSON.stringify(card), isOpen(card)]).toEqual([text, true]);
+});
+
 test("the label does not excuse brackets that were made up for a prediction of NaN", async () => {
   const { w, check } = zeroPrediction({ keys: { k: 1 } });
   const card = relabelled(await check("l2=1"));
-  expect(await verify(structuredClone(card), { base: w.folder })).toMatchObject({ verified: true });
+  expect(await verify(card, { base: w.folder })).toMatchObject({ verified: true });
 
   w.write(
     "u.npy",

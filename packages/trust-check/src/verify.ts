@@ -3,7 +3,7 @@ import { testCalibration } from "./coverage.js";
 import { decide } from "./decision.js";
 import { judge } from "./limit-check.js";
 import { type Plugin, runPlugins } from "./plugin.js";
-import { fieldReader } from "./query-table.js";
+import { fieldReader, isView } from "./query-table.js";
 import type { Card, Check } from "./schema.js";
 import { validateCard } from "./validate.js";
 
@@ -48,7 +48,10 @@ function* cardDifferences({ queries, ...stored }: Card, { queries: judged, ...co
 
 /** Runs again the plug-ins that a stored card was made with, and says which of their checks it lacks. */
 export async function verifyChecks(card: Card, plugins: readonly Plugin[]): Promise<string[]> {
-  const { checks } = await runPlugins({ ...card, checks: [] }, plugins);
+  // The plug-ins get a frozen card, which must not be the caller's.
+  const { queries, ...summary } = card;
+  const copy = { ...structuredClone(summary), queries: isView(queries) ? queries : structuredClone(queries) };
+  const { checks } = await runPlugins({ ...copy, checks: [] }, plugins);
   const stored = new Set(card.checks.map((check) => substanceOf(check, card)));
   return checks
     .filter((check) => !stored.has(substanceOf(check, card)))
