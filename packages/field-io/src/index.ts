@@ -14,6 +14,7 @@ export { type ArrayRef, type Ref, type RefOptions, refFiles } from "./refs/ref.j
 export type { QueryAxis, ReadOptions, Source } from "./refs/source.js";
 export type { SparseMatrix } from "./sparse/entries.js";
 export { readSparseMatrix } from "./sparse/read-sparse-matrix.js";
+export { limitThreads } from "./threads.js";
 export { type Destination, destinationOf, writeFully } from "./write/destination.js";
 export { type NpyOptions, type NpyPlace, NpyWriter, writeAt, writeNpy } from "./write/npy-writer.js";
 export { linkTarget, realPath, resolvePath } from "./write/real-path.js";

@@ -78,6 +78,16 @@ test("the threads neither end a program early nor keep it from ending", async ()
   expect(Number(output)).toBe(41 * 128 * 100);
 });
 
+test("a limit of one thread starts no other", async () => {
+  const library = JSON.stringify(new URL("../dist/index.js", import.meta.url));
+  const script = `const { limitThreads, openRef } = await import(${library});
+    process.on("worker", () => console.log("a worker"));
+    limitThreads(1);
+    console.log((await (await openRef(process.argv[1])).read(0, 90)).at(-1));`;
+  const output = execFileSync(process.execPath, ["--input-type=module", "-e", script, await saveStore("alone")]);
+  expect(Number(output)).toBe(valueAt(89, 127, 99));
+});
+
 test("only a run of neighbours starts the reading ahead, and nothing is loaded twice in it", async () => {
   const loaded = [];
   const at = readingAhead(async (index) => loaded.push(index) && index, 10, 3);

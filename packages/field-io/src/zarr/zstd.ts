@@ -1,8 +1,8 @@
 // Zstandard in WebAssembly has half the speed of the native library, so large chunks are shared among threads.
 import { createRequire } from "node:module";
-import { availableParallelism } from "node:os";
-import { isMainThread, MessageChannel, type MessagePort, Worker } from "node:worker_threads";
+import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
 import { product } from "../field.js";
+import { decodingThreads } from "../threads.js";
 
 export async function zstd(): Promise<(bytes: Uint8Array, most: number) => Uint8Array> {
   const { default: library } = await import("@foxglove/wasm-zstd");
@@ -10,7 +10,6 @@ export async function zstd(): Promise<(bytes: Uint8Array, most: number) => Uint8
   return library.decompress;
 }
 
-const THREADS = isMainThread ? Math.min(availableParallelism(), 4) : 1;
 /** A chunk of fewer values is decoded sooner than it is sent to a thread. */
 const FEWEST_VALUES = 2 ** 17;
 /** The values of all the chunks that are being decoded, or wait to be read. */
@@ -19,7 +18,7 @@ const MOST_VALUES = 2 ** 24;
 /** How many chunks of this shape to keep the threads busy with. It is 0 where threads gain nothing. */
 export function chunksAhead(shape: readonly number[]): number {
   const values = product(shape);
-  return THREADS > 1 && values > FEWEST_VALUES ? Math.min(3 * THREADS, Math.floor(MOST_VALUES / values)) : 0;
+  return values > FEWEST_VALUES ? Math.min(3 * decodingThreads(), Math.floor(MOST_VALUES / values)) : 0;
 }
 
 let nowhere: MessagePort | undefined;
@@ -76,8 +75,9 @@ function startThread(): Thread {
 
 /** It takes the buffer of `bytes` away from the caller. */
 export function decompressOnThread(bytes: Uint8Array, most: number): Promise<Uint8Array> {
-  const [least] = [...threads].sort((a, b) => a.waiting.length - b.waiting.length);
-  const { worker, waiting } = threads.size < THREADS && least?.waiting.length !== 0 ? startThread() : least;
+  const room = Math.max(decodingThreads(), 1);
+  const [least] = [...threads].slice(0, room).sort((a, b) => a.waiting.length - b.waiting.length);
+  const { worker, waiting } = threads.size < room && least?.waiting.length !== 0 ? startThread() : least;
   worker.postMessage([bytes, most], bytes.length < Buffer.poolSize ? [] : [bytes.buffer as ArrayBuffer]);
   worker.ref();
   return new Promise((resolve, reject) => {
