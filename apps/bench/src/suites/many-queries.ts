@@ -1,19 +1,16 @@
-import { execFileSync } from "node:child_process";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { encloseError } from "@rb/energy-bound";
 import { createProblem, type Field } from "@rb/fv-operators";
 import { measureCommand } from "../command-line.js";
 import { MEASURES } from "../enclosures.js";
+import { timeFresh } from "../fresh-process.js";
 import { saveBatch } from "../numpy-files.js";
 import { makeQueries } from "../queries.js";
 import type { Settings, Suite } from "../suite.js";
 import { duration, gridName, judged, type Row, ratio, type Table, whole } from "../table.js";
 import { best } from "../timing.js";
 
-const FIRST_QUERIES = fileURLToPath(new URL("../first-queries.js", import.meta.url));
-const FRESH_PROCESSES = 5;
 /** With fewer, V8 would find the text of each number on the card in its cache. */
 const DISTINCT_QUERIES = 4000;
 
@@ -59,10 +56,7 @@ async function perQuery({ sizes = [16], counts = [100_000, 1_000_000], seed, fol
 async function firstQueries({ seed, folder }: Settings): Promise<Table> {
   const path = await saveBatch(join(folder, "first.npz"), makeQueries("contrast 4", [32, 32], seed), { count: 1000 });
   const rows = MEASURES.map(({ name, measure }) => {
-    const runs = Array.from({ length: FRESH_PROCESSES }, () =>
-      JSON.parse(execFileSync(process.execPath, [FIRST_QUERIES, path, measure], { encoding: "utf8" })),
-    );
-    const [first, warm] = ["first", "warm"].map((pass) => Math.min(...runs.map((run) => run[pass])));
+    const { first, warm } = timeFresh(path, measure);
     const target = "Ratio (target at most 1.3x)";
     return {
       Measure: name,
