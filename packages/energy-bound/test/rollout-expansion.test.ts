@@ -162,3 +162,24 @@ test("the solves of a long basis together stay within a frame's budget", async (
     expect(converged, `seed ${seed}`).toBe(true);
   }
 });
+
+test("a solve's defect counts the rounding of the flows through a cell that stores next to nothing", () => {
+  for (let seed = 0; seed < 30; seed++) {
+    const { next } = generator(seed);
+    const keys = { ...lone, shape: [3], k: fieldOf([3], next), capacity: fieldOf([3], (i) => (i === 1 ? 1e-20 : 1)) };
+    const spec = { scheme: "cell-harmonic", ...keys, source: 0 };
+    const { equation, course } = started(spec, fieldOf([3], next));
+    const expansion = course.expand(1);
+    const first = expansion.candidate;
+    extend(equation, expansion);
+    const { candidate: field, residual } = expansion;
+    const refresh = () => expansion.measure(0);
+    const proposer = equation.solver(1).propose({ start: field, startResidual: residual, field, residual, refresh });
+    while (proposer.steps < 30 && !proposer.exhausted) proposer.step();
+
+    const [v, x] = [first, field].map((vector) => Array.from(equation.memory.view(vector), Q.of));
+    const { rows, lumped } = partsOf(spec);
+    const left = lumped[1].mul(v[1].sub(x[1])).sub(sum(x.map((entry, j) => rows[1][j].mul(entry))));
+    expect(Math.sqrt(left.mul(left).div(lumped[1]).toNumber()), `seed ${seed}`).toBeLessThan(refresh());
+  }
+});
