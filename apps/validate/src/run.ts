@@ -1,5 +1,7 @@
 // What each command that reads a problem does first.
 
+import { limitThreads } from "@rb/field-io";
+import { readWhole } from "./numbers.js";
 import { type ProblemOptions, refuseUnknownOptions } from "./options.js";
 import { snapshot } from "./problem/in-memory.js";
 import { pathFrom } from "./problem/paths.js";
@@ -31,6 +33,7 @@ export function startRun<Options extends ProblemOptions>(
   known: string[],
 ): Run<Options> {
   const options = ownOptions(given, known);
+  limitThreads(readWhole(options.threads, "--threads"));
   const file = typeof problem === "string" ? [{ role: "problem", path: pathFrom(options.base, problem) }] : [];
   const inputs = new InputFiles(file);
   return { options, inputs, statement: stateProblem(options.borrow ? problem : snapshot(problem), options) };

@@ -1,7 +1,9 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import zstd from "@foxglove/wasm-zstd";
 import { validate } from "@rb/validate";
 import { expect, test } from "vitest";
-import { npy, zip } from "../../../packages/field-io/test/make-files.js";
+import { npy, raw, zip } from "../../../packages/field-io/test/make-files.js";
 import { field, workspace } from "./workspace.js";
 
 const SHAPE = [200, 128, 128];
@@ -91,4 +93,24 @@ test("rollouts are spread whole, from a compressed file and from memory, with lo
   expect(two.summary).toContain("on a worker");
   expect(undated(two)).toEqual(undated(one));
   expect((await validate(keys(prediction, source), { frames: true, threads: 2 })).queries).toEqual(one.queries);
+});
+
+test.runIf(availableParallelism() > 1)("--threads 1 also keeps Zstandard on the command's own thread", async () => {
+  await zstd.isLoaded;
+  const w = workspace();
+  const shape = [10, 128, 128];
+  mkdirSync(w.path("u.zarr"));
+  const array = { zarr_format: 2, shape, chunks: shape, dtype: "<f8", order: "C", fill_value: 0, filters: null };
+  w.write("u.zarr/.zarray", { ...array, compressor: { id: "zstd" } });
+  writeFileSync(w.path("u.zarr/0.0.0"), zstd.compress(raw(field(shape, wavy).data), 1));
+  w.write(
+    "watch.mjs",
+    `process.on("worker", () => console.error("a new thread"));
+     export default { name: "watch", check: () => ({ name: "watch", basis: "guaranteed", status: "not_run" }) };`,
+  );
+  const startsThread = (threads) =>
+    w
+      .json(`check --k 1 --prediction u.zarr --plugin ./watch.mjs --threads ${threads}`)
+      .summary.includes("a new thread");
+  expect([1, 2].map(startsThread)).toEqual([false, true]);
 });
