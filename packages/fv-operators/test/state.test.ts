@@ -106,3 +106,18 @@ test("any number of problems, in any order, share a few memories and get their o
   }
   expect(memories.size).toBeLessThanOrEqual(4);
 });
+
+test("a mask that is edited, reshaped or joined by fixed cells between two problems is read again", () => {
+  const active = { shape: [2, 3], data: Float64Array.of(1, 1, 1, 1, 1, 0) };
+  const solved = (keys) => [...solve(createProblem({ k: 1, ...keys })).data];
+  const first = solved({ active });
+  expect(solved({ active })).toEqual(first);
+  active.data.set([0, 1, 1, 1, 1, 1]);
+  expect(solved({ active }).map(Math.sign)).toEqual([0, 1, 1, 1, 1, 1]);
+  expect(createProblem({ k: 1, active: { ...active, shape: [3, 2] } }).active.shape).toEqual([3, 2]);
+  const where = { shape: [2, 3], data: Float64Array.of(0, 0, 1, 0, 0, 0) };
+  expect(solved({ active, fixed: { where, value: 7 } })[2]).toBe(7);
+  expect(solved({ active })[2]).toBeLessThan(1);
+  expect(() => solved({ active, fixed: { value: 7 } })).toThrow(/fixed.where/);
+  expect(() => solved({ active: null, shape: [2, 3] })).toThrow(/active must be a field/);
+});

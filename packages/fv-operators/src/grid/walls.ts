@@ -42,9 +42,10 @@ export function givenPeak({ geometry }: GridInputs, sides: Sides, nodes: Nodes):
   for (const wall of geometry.walls) {
     const side = sideOf(sides, wall);
     if (wall.distance === 0 || !("value" in side)) continue;
-    const count = typeof side.value === "number" && !nodes.roles ? 1 : wall.cells.length;
-    for (let i = 0; i < count; i++) {
-      if (nodes.roleOf(wall.cells[i]) !== INACTIVE) peak = Math.max(peak, valueAt(side.value, i));
+    for (let i = 0; i < wall.cells.length; i++) {
+      if (nodes.roleOf(wall.cells[i]) === INACTIVE) continue;
+      peak = Math.max(peak, valueAt(side.value, i));
+      if (typeof side.value === "number") break;
     }
   }
   return peak;

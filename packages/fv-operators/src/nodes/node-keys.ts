@@ -12,14 +12,13 @@ import {
   type Roles,
   requireEntries,
   requireKeys,
-  rolesOf,
   snapshot,
-  snapshotField,
   type Value,
   valueAt,
   ZERO_OR_POSITIVE,
 } from "@rb/network";
 import { type PowerSink, readSink } from "../terms/power-sink.js";
+import { readMasks } from "./masks.js";
 
 export interface NodeSpec {
   /** For each unit of volume. Default: 1 on a grid, and 0 on a network. */
@@ -108,9 +107,7 @@ export function readNodeInputs(
   sideNames: string[] = NO_LINKS,
 ): NodeInputs {
   if (spec.fixed !== undefined) requireKeys("fixed", spec.fixed, ["where", "value"]);
-  const active = spec.active === undefined ? undefined : snapshotField("active", spec.active, shape);
-  const where = spec.fixed && snapshotField("fixed.where", spec.fixed.where, shape);
-  const roles = rolesOf(count, onSides, active, where);
+  const { active, where, roles } = readMasks(spec, shape, count, onSides);
   const isInactive = (i: number): boolean => roles?.of[i] === INACTIVE;
   const reaction = snapshot("reaction", spec.reaction ?? 0, shape);
   requireEntries("reaction", reaction, REACTION, isInactive);
