@@ -4,13 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFil
 import { validate } from "@rb/validate";
 import { describe, expect, test } from "vitest";
 import { InputFiles } from "../src/provenance.js";
-import { COMMAND, field, workspace } from "./workspace.js";
-
-function withCard() {
-  const w = workspace("darcy");
-  expect(w.run("check darcy.yaml --queries 0:6 --limit 1% --out cards/card.json --html first.html").status).toBe(1);
-  return { ...w, card: JSON.parse(w.read("cards/card.json")) };
-}
+import { COMMAND, field, withCard, workspace } from "./workspace.js";
 
 test("a card records versions, options and hashes, and is the same each time but for its time stamp", () => {
   const w = withCard();

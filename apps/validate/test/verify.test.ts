@@ -3,13 +3,7 @@ import { createCard, errorBoundPlugin, runPlugins } from "@rb/trust-check";
 import { validate, verify } from "@rb/validate";
 import { expect, test } from "vitest";
 import { builtInPlugins } from "../src/engine/verdict/built-in.js";
-import { field, workspace } from "./workspace.js";
-
-function withCard() {
-  const w = workspace("darcy");
-  expect(w.run("check darcy.yaml --queries 0:6 --limit 1% --out cards/card.json --html first.html").status).toBe(1);
-  return { ...w, card: JSON.parse(w.read("cards/card.json")) };
-}
+import { field, withCard, workspace } from "./workspace.js";
 
 test("verify passes an intact card, also in a copy of the project, and fails on a changed or missing input", () => {
   const w = withCard();

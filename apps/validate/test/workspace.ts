@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeNpy } from "@rb/field-io";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 
 export const COMMAND = fileURLToPath(new URL("../bin/rb-validate.js", import.meta.url));
 export const EXAMPLES = fileURLToPath(new URL("../../../examples", import.meta.url));
@@ -52,6 +52,13 @@ export function workspace(...examples) {
       return stderr;
     },
   };
+}
+
+/** The Darcy example, with a card that rejects six of its queries. */
+export function withCard() {
+  const w = workspace("darcy");
+  expect(w.run("check darcy.yaml --queries 0:6 --limit 1% --out cards/card.json --html first.html").status).toBe(1);
+  return { ...w, card: JSON.parse(w.read("cards/card.json")) };
 }
 
 export const checkNamed = (card, name) => card.checks.find((check) => check.name === name);
