@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -25,11 +26,11 @@ started = time.perf_counter()
 import rb_validate as rb
 
 
-def check():
+def check() -> rb.Result:
     return rb.check(k=k, prediction=u, threads=int(threads), progress=False)
 
 
-def best(call, budget=2):
+def best(call: Callable[[], object], budget: float = 2) -> float:
     times = []
     while sum(times) < budget or len(times) < 3:
         start = time.perf_counter()
@@ -38,12 +39,12 @@ def best(call, budget=2):
     return min(times)
 
 
-def first():
+def first() -> dict:
     check()
     return {"seconds": time.perf_counter() - started}
 
 
-def warm():
+def warm() -> dict:
     problem = rb.Problem(k=k, threads=int(threads))
     return {
         "check": best(check),
@@ -53,20 +54,20 @@ def warm():
     }
 
 
-def problem():
-    def loaded(keys):
+def problem() -> dict:
+    def loaded(keys: dict) -> dict:
         return {key: np.load(value) if str(value).endswith(".npy") else value for key, value in keys.items()}
 
     os.chdir(Path(path).parent)
     keys = json.loads(Path(path).read_text(), object_hook=loaded)
 
-    def call():
+    def call() -> rb.Result:
         return rb.check(keys, threads=int(threads), progress=False)
 
     return {"check": best(call), "upper": call().relative_l2.upper.tolist()}
 
 
-def resident_bytes():
+def resident_bytes() -> dict[str, int]:
     table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss=,args="], text=True)
     rows = [line.split(maxsplit=3) for line in table.splitlines()]
     me = str(os.getpid())
@@ -75,7 +76,7 @@ def resident_bytes():
     return {"python": 1024 * int(python), "engine": 1024 * int(engine)}
 
 
-def memory():
+def memory() -> list[dict[str, int]]:
     marks = []
     for calls in range(1, 10_001):
         check()

@@ -23,6 +23,7 @@ import ctypes as c
 import json
 import sys
 import time
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -36,29 +37,32 @@ from oracle import cell_centred
 
 MAX_STEPS = 500
 
+# From a first guess and a cap on the steps to a solution.
+Solver = Callable[[np.ndarray, int], np.ndarray]
+
 library = c.CDLL(os.path.join(sys.prefix, "lib", "libHYPRE.so"))
 library.HYPRE_Initialize()
 comm = c.c_void_p(MPI.COMM_SELF.handle)
 
 
-def call(name, *args):
-    def plain(x):
+def call(name: str, *args: object) -> None:
+    def plain(x: object) -> object:
         return c.c_void_p(x.ctypes.data) if isinstance(x, np.ndarray) else c.c_double(x) if isinstance(x, float) else x
 
     getattr(library, "HYPRE_" + name)(*map(plain, args))
 
 
-def make(name, *args):
+def make(name: str, *args: object) -> c.c_void_p:
     handle = c.c_void_p()
     call(name + "Create", *args, c.byref(handle))
     return handle
 
 
-def ints(*values):
+def ints(*values: int) -> np.ndarray:
     return np.array(values, dtype=np.int32)
 
 
-def pfmg(K, b, shape):
+def pfmg(K: sp.spmatrix, b: np.ndarray, shape: tuple[int, ...]) -> Solver:
     dimension = len(shape)
     # hypre's first axis is the contiguous one.
     sizes = ints(*shape[::-1])
@@ -71,7 +75,7 @@ def pfmg(K, b, shape):
     strides = np.cumprod([1, *sizes[:-1]])
     values = np.column_stack([K.diagonal(), *(np.r_[np.zeros(stride), K.diagonal(stride)] for stride in strides)])
 
-    def run(start, steps):
+    def run(start: np.ndarray, steps: int) -> np.ndarray:
         A = make("StructMatrix", comm, grid, stencil)
         rhs, x = (make("StructVector", comm, grid) for _ in "bx")
         call("StructMatrixSetSymmetric", A, 1)
@@ -100,12 +104,12 @@ def pfmg(K, b, shape):
     return run
 
 
-def boomer(K, b, _):
+def boomer(K: sp.spmatrix, b: np.ndarray, _: object) -> Solver:
     size, K = len(b), K.tocsr()
     rows = np.arange(size, dtype=np.int32)
     counts, columns = np.diff(K.indptr).astype(np.int32), K.indices.astype(np.int32)
 
-    def assembled(kind, handle, *values):
+    def assembled(kind: str, handle: c.c_void_p, *values: np.ndarray) -> c.c_void_p:
         call(f"IJ{kind}SetObjectType", handle, 5555)  # HYPRE_PARCSR
         if kind == "Matrix":
             call("IJMatrixSetDiagOffdSizes", handle, counts, np.zeros_like(counts))
@@ -116,7 +120,7 @@ def boomer(K, b, _):
         call(f"IJ{kind}GetObject", handle, c.byref(inner))
         return inner
 
-    def run(start, steps):
+    def run(start: np.ndarray, steps: int) -> np.ndarray:
         A = make("IJMatrix", comm, 0, size - 1, 0, size - 1)
         rhs, x = (make("IJVector", comm, 0, size - 1) for _ in "bx")
         system = (
@@ -141,18 +145,18 @@ def boomer(K, b, _):
     return run
 
 
-def cholmod(K, b, _):
+def cholmod(K: sp.spmatrix, b: np.ndarray, _: object) -> Solver:
     K = sp.csc_matrix(K)
     factor = analyze(K)
 
-    def run(start, steps):
+    def run(start: np.ndarray, steps: int) -> np.ndarray:
         factor.cholesky_inplace(K)
         return factor(b)
 
     return run
 
 
-def best(work):
+def best(work: Callable[[], object]) -> float:
     times = []
     while len(times) < 5 and sum(times) < 1:
         start = time.process_time()
@@ -161,10 +165,12 @@ def best(work):
     return min(times)
 
 
-def measure(peer, K, b, u, shape=None):
+def measure(
+    peer: Callable[..., Solver], K: sp.spmatrix, b: np.ndarray, u: np.ndarray, shape: tuple[int, ...] | None = None
+) -> tuple[float, float, float]:
     """The seconds that a solve takes, those of an estimate, and the prediction's error in energy."""
 
-    def sizes(v):
+    def sizes(v: np.ndarray) -> np.ndarray:
         return np.sqrt([v @ (K @ v), v @ v])
 
     run = peer(K, b, shape)
@@ -176,14 +182,14 @@ def measure(peer, K, b, u, shape=None):
     return solve, best(lambda: run(u, enough)), error[0]
 
 
-def grids(data):
+def grids(data: Mapping[str, np.ndarray]) -> Iterator[tuple]:
     a, u = data["a"].astype(float), data["u"].astype(float)
     for k, v in zip(a, u):
         system = cell_centred(k)
         yield system.K, system.b, v.ravel(), v.shape
 
 
-def network(data):
+def network(data: Mapping[str, np.ndarray]) -> Iterator[tuple]:
     conductance, ground, supply, u = (data[name].ravel() for name in ("conductance", "ground", "supply", "u"))
     ends = data["edges"].reshape(-1, 2).T.astype(np.int32)
     between = sp.csr_matrix((conductance, tuple(ends)), shape=(len(u), len(u)))
@@ -194,7 +200,7 @@ def network(data):
 PEERS = {"pfmg": pfmg, "boomer": boomer, "cholmod": cholmod}
 
 
-def results(path, names):
+def results(path: str, names: list[str]) -> Iterator[tuple[str, dict]]:
     data = np.load(path)
     systems = list(grids(data) if "a" in data else network(data))
     for name in names:

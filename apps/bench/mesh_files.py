@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 
 import gmsh
 import meshio
@@ -20,7 +21,7 @@ import skfem
 from skfem.models import laplace
 
 
-def measure(name, path, read, summarise):
+def measure(name: str, path: str, read: Callable, summarise: Callable) -> dict:
     """The wall clock counts, as SciPy reads Matrix Market on every core."""
     times = []
     while len(times) < 5 and sum(times) < 1:
@@ -30,14 +31,14 @@ def measure(name, path, read, summarise):
     return {"name": name, "path": path, "seconds": min(times), "sum": float(summarise(result))}
 
 
-def files(source, folder):
+def files(source: str, folder: str) -> dict[str, list[dict]]:
     mesh = meshio.read(source, "gmsh")
     gmsh.initialize(["gmsh", "-v", "0"])
     gmsh.open(source)
     found = {"meshes": [], "matrices": []}
 
-    def add_mesh(name, path, kind):
-        def summarise(stored):
+    def add_mesh(name: str, path: str, kind: str) -> None:
+        def summarise(stored: meshio.Mesh) -> float:
             return stored.cells_dict["tetra"].sum(dtype=float) + np.abs(stored.points).sum()
 
         found["meshes"].append(measure(name, path, lambda path: meshio.read(path, kind), summarise))

@@ -24,9 +24,8 @@ MOST_FOR_CHOLMOD = {2: 3e6, 3: 2e5}
 MOST_FOR_SUPERLU = {2: 1.5e6, 3: 5e4}
 
 
-def make(path, dimension, nodes, seed):
-    dimension, nodes = int(dimension), int(nodes)
-    x, y = np.random.default_rng(int(seed)).uniform(0.35, 0.65, 2)
+def make(path: str, dimension: int, nodes: int, seed: int) -> dict:
+    x, y = np.random.default_rng(seed).uniform(0.35, 0.65, 2)
     gmsh.initialize(["gmsh", "-v", "0"])
     occ = gmsh.model.occ
     if dimension == 2:
@@ -47,18 +46,18 @@ def make(path, dimension, nodes, seed):
 
 
 @skfem.BilinearForm
-def diffusion(u, v, w):
-    return w.k * dot(grad(u), grad(v))
+def diffusion(u: skfem.DiscreteField, v: skfem.DiscreteField, w: dict) -> np.ndarray:
+    return w["k"] * dot(grad(u), grad(v))
 
 
-def time(path, k, prediction):
-    k, u, stored = np.load(k), np.load(prediction), meshio.read(path, "gmsh")
+def time(path: str, k_path: str, prediction_path: str) -> dict[str, float]:
+    k, u, stored = np.load(k_path), np.load(prediction_path), meshio.read(path, "gmsh")
     dimension = 3 if "tetra" in stored.cells_dict else 2
     Mesh, facet, cell = (skfem.MeshTet, "triangle", "tetra") if dimension == 3 else (skfem.MeshTri, "line", "triangle")
     mesh = Mesh(stored.points[:, :dimension].T.copy(), stored.cells_dict[cell].T.copy())
     held = np.unique(stored.cells_dict[facet])
 
-    def assemble():
+    def assemble() -> tuple:
         basis = skfem.Basis(mesh, mesh.elem(), intorder=1)
         return skfem.condense(diffusion.assemble(basis, k=k[:, None]), unit_load.assemble(basis), D=held)
 
@@ -80,5 +79,6 @@ def time(path, k, prediction):
 
 if __name__ == "__main__":
     with contextlib.redirect_stdout(sys.stderr):
-        result = {"make": make, "time": time}[sys.argv[1]](*sys.argv[2:])
+        job, path, *rest = sys.argv[1:]
+        result = make(path, *map(int, rest)) if job == "make" else time(path, *rest)
     print(json.dumps(result))

@@ -22,6 +22,7 @@ import json
 import platform
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import h5py
@@ -30,23 +31,27 @@ import pyamg
 import scipy.fft
 import scipy.io
 import scipy.sparse.linalg as spla
+from numpy.typing import ArrayLike
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples" / "surrogates"))
-from oracle import cell_centred
+from oracle import System, cell_centred
+
+# What is timed. It returns the values that ours are checked against.
+Job = Callable[[], ArrayLike]
 
 
-def batch(path):
+def batch(path: str) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
     data = np.load(path)
     a, u = data["a"].astype(float), data["u"].astype(float)
     size = data["size"].ravel() if "size" in data else np.ones(a.ndim - 1)
     return a, u, [np.full(n, length / n) for n, length in zip(a.shape[1:], size)]
 
 
-def sparse(path):
+def sparse(path: str) -> Job:
     a, u, _ = batch(path)
     laplacian = spla.splu(cell_centred(np.ones(a.shape[1:])).K, permc_spec="MMD_AT_PLUS_A")
 
-    def one(k, v):
+    def one(k: np.ndarray, v: np.ndarray) -> tuple[float, float]:
         system = cell_centred(k)
         r = system.b - system.K @ v.ravel()
         return np.sqrt(r @ laplacian.solve(r) / k.min()), system.energy(v)
@@ -54,7 +59,7 @@ def sparse(path):
     return lambda: [one(k, v)[0] for k, v in zip(a, u)]
 
 
-def tuned(path):
+def tuned(path: str) -> Job:
     a, u, _ = batch(path)
     n = a.shape[-1]
     eigenvalues = 4 * np.sin(np.arange(1, n + 1) * np.pi / (2 * n)) ** 2
@@ -62,7 +67,7 @@ def tuned(path):
     sine = scipy.fft.dst(np.eye(n), norm="ortho", axis=0)
     chunk = max(1, 16384 // (n * n))  # stay in cache
 
-    def some(k, v):
+    def some(k: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         half = 0.5 / k
         qx = (v[:, :-1] - v[:, 1:]) / (half[:, :-1] + half[:, 1:])
         qy = (v[:, :, :-1] - v[:, :, 1:]) / (half[:, :, :-1] + half[:, :, 1:])
@@ -82,11 +87,11 @@ def tuned(path):
     return lambda: np.concatenate([some(a[i : i + chunk], u[i : i + chunk])[0] for i in range(0, len(a), chunk)])
 
 
-def solving(solve):
-    def peer(path):
+def solving(solve: Callable[[System], np.ndarray]) -> Callable[[str], Job]:
+    def peer(path: str) -> Job:
         a, u, widths = batch(path)
 
-        def one(k, v):
+        def one(k: np.ndarray, v: np.ndarray) -> float:
             system = cell_centred(k, widths=widths)
             return system.energy(solve(system) - v.ravel())
 
@@ -95,20 +100,20 @@ def solving(solve):
     return peer
 
 
-def multigrid(system):
+def multigrid(system: System) -> np.ndarray:
     solver = pyamg.ruge_stuben_solver(system.K.tocsr())
     solution, unfinished = solver.solve(system.b, tol=1e-8, accel="cg", return_info=True)
     return solution * np.nan if unfinished else solution
 
 
-def coverage(path, splits=200):
+def coverage(path: str, splits: int = 200) -> Job:
     data = np.load(path)
     residuals, errors = data["residuals"].ravel(), data["errors"].ravel()
     count, half = len(errors), len(errors) // 2
     rank = -(-9 * (half + 1) // 10)
     bits = np.random.PCG64(0)
 
-    def run():
+    def run() -> tuple[float, float]:
         scores = np.sort(errors / residuals)
         keys = bits.random_raw(splits * count // 2).view("u4").reshape(splits, count)
         chosen = keys < np.partition(keys, half, axis=1)[:, half : half + 1]
@@ -119,11 +124,11 @@ def coverage(path, splits=200):
     return run
 
 
-def reading(read):
+def reading(read: Callable[[str], np.ndarray]) -> Callable[[str], Job]:
     return lambda path: lambda: np.ascontiguousarray(read(path))
 
 
-def read_hdf5(path):
+def read_hdf5(path: str) -> np.ndarray:
     with h5py.File(path) as file:
         return file["u"][:].T if path.endswith(".mat") else file["u"][:]
 
@@ -141,7 +146,7 @@ PEERS = {
 }
 
 
-def best(run):
+def best(run: Job) -> dict:
     """The least time, by the rule of src/timing.ts, and the last 64 values; null where a solver gave up."""
     times = []
     while sum(times) < 0.25 or (len(times) < 7 and sum(times) < 1.5):

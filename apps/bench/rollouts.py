@@ -26,10 +26,10 @@ class Stopped(Exception):
     pass
 
 
-def adaptive(A, u, step, frames):
+def adaptive(A: sp.csc_matrix, u: np.ndarray, step: float, frames: int) -> np.ndarray:
     start = time.perf_counter()
 
-    def slope(_, x):
+    def slope(_: float, x: np.ndarray) -> np.ndarray:
         if time.perf_counter() - start > PATIENCE:
             raise Stopped(time.perf_counter() - start)
         return 1 - A @ x
@@ -38,19 +38,19 @@ def adaptive(A, u, step, frames):
     return solve_ivp(slope, (0, times[-1]), u, "BDF", times, jac=-A, rtol=1e-4).y.T
 
 
-def factored(A, u, step, frames):
+def factored(A: sp.csc_matrix, u: np.ndarray, step: float, frames: int) -> np.ndarray:
     factor, found = splu((sp.identity(len(u)) + step * A).tocsc(), permc_spec="MMD_AT_PLUS_A"), [u]
     for _ in range(frames):
         found.append(factor.solve(found[-1] + step))
     return np.array(found[1:])
 
 
-def main(scheme, step, *paths):
+def main(scheme: str, step: str, *paths: str) -> dict:
     k, initial, prediction = map(np.load, paths)
     A = (peers.cell_centred(k).K * k.size).tocsc()
     solve = adaptive if scheme == "exact" else factored
 
-    def errors():
+    def errors() -> np.ndarray:
         truth = solve(A, initial.ravel(), float(step), len(prediction))
         return np.linalg.norm(truth - prediction.reshape(truth.shape), axis=1) / np.linalg.norm(truth, axis=1)
 

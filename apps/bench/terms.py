@@ -11,6 +11,7 @@ Assembly is not timed. Newton's method starts from the prediction.
 
 import json
 import sys
+from collections.abc import Callable
 
 import peers  # first, since it holds the libraries to one thread
 
@@ -23,8 +24,11 @@ STEFAN_BOLTZMANN = 5.670374419e-8
 # Newton's method stops after a step that is under this share of the field.
 SETTLED = 1e-4
 
+# From a field to what is drawn from each cell, and its slope.
+Sink = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
-def upwind(velocity, spacing):
+
+def upwind(velocity: tuple[np.ndarray, np.ndarray], spacing: np.ndarray) -> sp.csr_matrix:
     """div(velocity u), where what enters brings 0."""
     shape = (velocity[1].shape[0], velocity[0].shape[1])
     size = np.prod(shape)
@@ -37,11 +41,11 @@ def upwind(velocity, spacing):
     return sp.csr_matrix((np.r_[flux, -flux], (np.r_[i, j], np.r_[giver, giver])), (size + 1,) * 2)[:-1, :-1]
 
 
-def radiation(k, spacing, glow, ambient):
+def radiation(k: np.ndarray, spacing: np.ndarray, glow: np.ndarray, ambient: np.ndarray) -> Sink:
     """What the side y+ draws from each cell, and its slope."""
     resistance = spacing[1] / 2 / k[:, -1]
 
-    def sink(u):
+    def sink(u: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         inner = u.reshape(k.shape)[:, -1]
         wall = inner.copy()
         for _ in range(8):
@@ -54,15 +58,15 @@ def radiation(k, spacing, glow, ambient):
     return sink
 
 
-def cubic(coefficient):
+def cubic(coefficient: np.ndarray) -> Sink:
     return lambda u: (coefficient * u * u * u, 3 * coefficient * u * u)
 
 
-def superlu(matrix, b):
+def superlu(matrix: sp.csc_matrix, b: np.ndarray) -> np.ndarray:
     return spla.splu(matrix, permc_spec="MMD_AT_PLUS_A").solve(b)
 
 
-def newton(A, b, sink, u):
+def newton(A: sp.csc_matrix, b: np.ndarray, sink: Sink, u: np.ndarray) -> tuple[np.ndarray, int]:
     for solves in range(1, 100):
         drawn, slope = sink(u)
         step = superlu((A + sp.diags(slope)).tocsc(), b - A @ u - drawn)
@@ -72,7 +76,7 @@ def newton(A, b, sink, u):
     raise RuntimeError("Newton's method did not settle")
 
 
-def main(path):
+def main(path: str) -> dict:
     data = {name: array[0] for name, array in np.load(path).items()}
     k, u = data["k"], data["u"].ravel()
     spacing = data["size"] / k.shape
@@ -85,7 +89,7 @@ def main(path):
     elif "emissivity" in data:
         sink = radiation(k, spacing, data["emissivity"] * STEFAN_BOLTZMANN, data["ambient"])
 
-    def run():
+    def run() -> tuple[float, int]:
         solution, solves = newton(A, system.b, sink, u) if sink else (superlu(A, system.b), 1)
         return np.linalg.norm(solution - u) / np.linalg.norm(solution), solves
 

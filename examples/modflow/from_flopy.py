@@ -4,7 +4,12 @@ It covers DIS and DISV grids, NPF with its default harmonic mean, STO, CHD, WEL,
 It raises a ValueError for any other package, and for the options that would change the equations.
 """
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
+from flopy.mf6 import ModflowGwf
+from flopy.mf6.data.mfdata import MFData
+from flopy.mf6.mfpackage import MFPackage
 
 PACKAGES = {"dis", "disv", "npf", "sto", "ic", "oc", "obs", "chd", "wel", "rch", "rcha", "ghb", "riv"}
 OPTIONS = [
@@ -14,7 +19,7 @@ OPTIONS = [
 ]
 
 
-def keys_of(model, periods=None):
+def keys_of(model: ModflowGwf, periods: Sequence[int] | None = None) -> dict:
     """The keys for some consecutive stress periods, by default all: one that is steady, or any that are transient."""
     require_linear(model)
     grid, tdis = model.modelgrid, model.simulation.tdis.perioddata.array
@@ -32,11 +37,11 @@ def keys_of(model, periods=None):
         raise ValueError("Convert each steady stress period by itself, with periods=[n].")
     counts = [tdis[period]["nstp"] for period in periods]
 
-    def load(name):
+    def load(name: str) -> dict | np.ndarray:
         values = np.array([stress[name] for stress in stresses])
         return {"from": values.repeat(counts, axis=0), "frames": True} if transient[0] else values[0]
 
-    def constant(name):
+    def constant(name: str) -> np.ndarray:
         if any((stress[name] != stresses[0][name]).any() for stress in stresses):
             raise ValueError(f"The {name} change between stress periods. Convert these one by one, with periods=[n].")
         return stresses[0][name]
@@ -58,7 +63,7 @@ def keys_of(model, periods=None):
     return keys
 
 
-def require_linear(model):
+def require_linear(model: ModflowGwf) -> None:
     for package in model.packagelist:
         if package.package_type not in PACKAGES:
             raise ValueError(f"The package {package.package_type} is not converted.")
@@ -70,14 +75,14 @@ def require_linear(model):
         raise ValueError("Exchanges between models, and cells with a negative idomain, are not converted.")
 
 
-def is_set(data):
+def is_set(data: MFData) -> bool:
     if not data.has_data():
         return False
     is_flag = data.structure.name in ("icelltype", "iconvert")
     return data.array.any() if is_flag else data.get_data() is not False
 
 
-def connections(model):
+def connections(model: ModflowGwf) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pairs of neighbouring cells, their conductances, and the area of each cell of a layer."""
     grid, npf = model.modelgrid, model.npf
     thickness = grid.cell_thickness.reshape(grid.nlay, -1)
@@ -96,7 +101,7 @@ def connections(model):
     width = np.hypot(*along.T)
     normal = along[:, ::-1] * [1, -1] / width[:, None]
 
-    def resistance(cells):
+    def resistance(cells: np.ndarray) -> np.ndarray:
         """From these cells' centres to the faces."""
         distance = np.abs(((centres[cells] - corners[faces[:, 0]]) * normal).sum(axis=1))
         resistivity = normal[:, 0] ** 2 / k11[:, cells] + normal[:, 1] ** 2 / k22[:, cells]
@@ -112,17 +117,17 @@ def connections(model):
     return np.concatenate([pairs.reshape(-1, 2) for pairs in edges]), conductance, np.abs(area)
 
 
-def packages_of(model, kind):
+def packages_of(model: ModflowGwf, kind: str) -> list[MFPackage]:
     return [package for package in model.packagelist if package.package_type == kind]
 
 
-def latest(data, period):
+def latest(data: MFData, period: int) -> np.ndarray | None:
     """A stress period with no block of its own repeats the last one that has."""
     given = [n for n in (*data.get_active_key_dict(), *data.empty_keys) if n <= period]
     return data.get_data(max(given)) if given else None
 
 
-def is_transient(model, period):
+def is_transient(model: ModflowGwf, period: int) -> bool:
     for sto in packages_of(model, "sto"):
         for n in range(period, -1, -1):
             if sto.transient.get_data(n) or sto.steady_state.get_data(n):
@@ -131,13 +136,13 @@ def is_transient(model, period):
     return False
 
 
-def stresses_in(model, period, area):
+def stresses_in(model: ModflowGwf, period: int, area: np.ndarray) -> dict[str, np.ndarray]:
     shape = model.modelgrid.shape
     area = np.broadcast_to(area.reshape(shape[1:]), shape)
     names = ("supply", "constant-head cells", "head", "ghb", "ghb conductances", "riv", "riv conductances")
     stress = {name: np.zeros(shape) for name in names}
 
-    def rows(kind):
+    def rows(kind: str) -> Iterator[tuple[tuple[int, ...], np.record]]:
         for package in packages_of(model, kind):
             data = latest(package.stress_period_data, period)
             yield from () if data is None else ((tuple(row["cellid"]), row) for row in data)

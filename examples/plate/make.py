@@ -14,7 +14,7 @@ from scipy.interpolate import LinearNDInterpolator
 from skfem.models import laplace, mass, unit_load
 
 
-def make_mesh(path, radius, size):
+def make_mesh(path: str | Path, radius: float, size: float) -> None:
     gmsh.initialize(["gmsh", "-v", "0", "-setnumber", "radius", str(radius), "-setnumber", "size", str(size)])
     gmsh.open("plate.geo")
     gmsh.model.mesh.generate(2)
@@ -22,7 +22,7 @@ def make_mesh(path, radius, size):
     gmsh.finalize()
 
 
-def solve(path):
+def solve(path: Path) -> tuple[np.ndarray, np.ndarray]:
     """The problem of plate.yaml."""
     mesh = skfem.Mesh.load(path)
     whole = skfem.Basis(mesh, skfem.ElementTriP1())
@@ -33,7 +33,7 @@ def solve(path):
     return mesh.p.T, skfem.solve(*skfem.condense(A, b, x=whole.zeros() + 300, D=whole.get_dofs("clamp")))
 
 
-def predict(mesh_path, path, radius, size):
+def predict(mesh_path: str, path: str, radius: float, size: float) -> None:
     with tempfile.TemporaryDirectory() as folder:
         make_mesh(Path(folder, "coarse.msh"), radius, size)
         surrogate = LinearNDInterpolator(*solve(Path(folder, "coarse.msh")))

@@ -21,12 +21,12 @@ SIZE, FRAMES, STEP = 16, 24, 0.002
 TRAINED_ON, STORED = 300, 5
 
 
-def smooth(rng):
+def smooth(rng: np.random.Generator) -> np.ndarray:
     field = gaussian_filter(rng.normal(size=(SIZE, SIZE)), 2.5)
     return (field - field.mean()) / field.std()
 
 
-def labelled_rollout(rng):
+def labelled_rollout(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     k = np.where(smooth(rng) > 0, 3.0, 1.0)
     bump = np.sin(np.pi * (np.arange(SIZE) + 0.5) / SIZE)
     initial = (np.outer(bump, bump) * np.exp(0.4 * smooth(rng))).astype(np.float32)
@@ -41,18 +41,18 @@ def labelled_rollout(rng):
 class Stepper(torch.nn.Module):
     """From the field and the conductivity to the field one step later."""
 
-    def __init__(self, width=8):
+    def __init__(self, width: int = 8) -> None:
         super().__init__()
         layers = []
         for inputs in 3, width, width:
             layers += [torch.nn.Conv2d(inputs, width, 3, padding=1), torch.nn.GELU()]
         self.change = torch.nn.Sequential(*layers, torch.nn.Conv2d(width, 1, 1))
 
-    def forward(self, u, k):
+    def forward(self, u: torch.Tensor, k: torch.Tensor) -> torch.Tensor:
         return u + 0.1 * self.change(torch.stack([4 * u, k - 2, 4 * u * (k - 2)], 1))[:, 0]
 
 
-def main(folder):
+def main(folder: Path) -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rng = np.random.default_rng(0)

@@ -32,7 +32,13 @@ class System:
         return float(np.sqrt((self.volume * v * v).sum()))
 
 
-def cell_centred(k, source=1.0, widths=None, sides=None, reaction=0.0) -> System:
+def cell_centred(
+    k: np.ndarray | list[np.ndarray],
+    source: np.ndarray | float = 1.0,
+    widths: list[np.ndarray] | None = None,
+    sides: dict[tuple[int, int], tuple] | None = None,
+    reaction: np.ndarray | float = 0.0,
+) -> System:
     """Two-point fluxes for -div(k grad u) + reaction u = source on a tensor grid.
 
     k: one array, or a list with one array per axis.
@@ -72,14 +78,7 @@ def cell_centred(k, source=1.0, widths=None, sides=None, reaction=0.0) -> System
     return System(K, b.ravel(), volume)
 
 
-def classical_bound(k: np.ndarray, source, u: np.ndarray) -> float:
-    """||r||_{L^-1} / sqrt(min k) on the unit box with zero boundary values."""
-    system = cell_centred(k, source)
-    r = system.b - system.K @ u.ravel()
-    return float(np.sqrt(r @ spla.spsolve(cell_centred(np.ones_like(k)).K, r) / k.min()))
-
-
-def random_field(rng, shape, alpha=2.0, tau=3.0) -> np.ndarray:
+def random_field(rng: np.random.Generator, shape: tuple[int, ...], alpha: float = 2.0, tau: float = 3.0) -> np.ndarray:
     """A periodic Gaussian field with covariance (-laplacian + tau^2)^-alpha (Li et al. 2021)."""
     waves = np.meshgrid(*[np.fft.fftfreq(n, 1 / n) for n in shape], indexing="ij")
     spectrum = (4 * np.pi**2 * sum(w * w for w in waves) + tau**2) ** (-alpha / 2)
@@ -88,5 +87,7 @@ def random_field(rng, shape, alpha=2.0, tau=3.0) -> np.ndarray:
     return tau ** (alpha - len(shape) / 2) * np.fft.fftn(spectrum * noise).real
 
 
-def two_phase(rng, shape, low=3.0, high=12.0, tau=3.0) -> np.ndarray:
+def two_phase(
+    rng: np.random.Generator, shape: tuple[int, ...], low: float = 3.0, high: float = 12.0, tau: float = 3.0
+) -> np.ndarray:
     return np.where(random_field(rng, shape, tau=tau) >= 0, high, low)
