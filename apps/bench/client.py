@@ -31,7 +31,7 @@ def check() -> rb.Result:
 
 
 def best(call: Callable[[], object], budget: float = 2) -> float:
-    times = []
+    times: list[float] = []
     while sum(times) < budget or len(times) < 3:
         start = time.perf_counter()
         call()

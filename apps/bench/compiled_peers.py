@@ -157,7 +157,7 @@ def cholmod(K: sp.spmatrix, b: np.ndarray, _: object) -> Solver:
 
 
 def best(work: Callable[[], object]) -> float:
-    times = []
+    times: list[float] = []
     while len(times) < 5 and sum(times) < 1:
         start = time.process_time()
         work()

@@ -23,7 +23,7 @@ from skfem.models import laplace
 
 def measure(name: str, path: str, read: Callable, summarise: Callable) -> dict:
     """The wall clock counts, as SciPy reads Matrix Market on every core."""
-    times = []
+    times: list[float] = []
     while len(times) < 5 and sum(times) < 1:
         start = time.perf_counter()
         result = read(path)
@@ -35,7 +35,7 @@ def files(source: str, folder: str) -> dict[str, list[dict]]:
     mesh = meshio.read(source, "gmsh")
     gmsh.initialize(["gmsh", "-v", "0"])
     gmsh.open(source)
-    found = {"meshes": [], "matrices": []}
+    found: dict[str, list[dict]] = {"meshes": [], "matrices": []}
 
     def add_mesh(name: str, path: str, kind: str) -> None:
         def summarise(stored: meshio.Mesh) -> float:
@@ -51,7 +51,8 @@ def files(source: str, folder: str) -> dict[str, list[dict]]:
             gmsh.write(path)
             add_mesh(f"Gmsh {version}, {'binary' if binary else 'text'}", path, "gmsh")
     plain = meshio.Mesh(mesh.points, mesh.cells, cell_data={"gmsh:physical": mesh.cell_data["gmsh:physical"]})
-    for name, options in {"zlib": {}, "base64": {"compression": None}, "text": {"binary": False}}.items():
+    encodings: dict[str, dict] = {"zlib": {}, "base64": {"compression": None}, "text": {"binary": False}}
+    for name, options in encodings.items():
         path = os.path.join(folder, f"{name}.vtu")
         plain.write(path, **options)
         add_mesh(f".vtu, {name}", path, "vtu")

@@ -148,7 +148,7 @@ PEERS = {
 
 def best(run: Job) -> dict:
     """The least time, by the rule of src/timing.ts, and the last 64 values; null where a solver gave up."""
-    times = []
+    times: list[float] = []
     while sum(times) < 0.25 or (len(times) < 7 and sum(times) < 1.5):
         start = time.perf_counter()
         values = run()

@@ -91,7 +91,7 @@ def main(path: str) -> dict:
 
     def run() -> tuple[float, int]:
         solution, solves = newton(A, system.b, sink, u) if sink else (superlu(A, system.b), 1)
-        return np.linalg.norm(solution - u) / np.linalg.norm(solution), solves
+        return float(np.linalg.norm(solution - u) / np.linalg.norm(solution)), solves
 
     return peers.best(run)
 

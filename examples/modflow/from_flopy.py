@@ -90,7 +90,8 @@ def connections(model: ModflowGwf) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     corners = np.column_stack(grid.get_local_coords(*np.transpose(grid.verts)))
     centres = np.column_stack(grid.get_local_coords(grid.xcellcenters.ravel(), grid.ycellcenters.ravel()))
 
-    area, sides = np.zeros(grid.ncpl), {}
+    area = np.zeros(grid.ncpl)
+    sides: dict[tuple[int, int], list[int]] = {}
     for cell, ring in enumerate(grid.iverts):
         for a, b in zip(ring, [*ring[1:], ring[0]], strict=True):
             (x, y), (u, v) = corners[[a, b]] - centres[cell]

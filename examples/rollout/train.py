@@ -79,8 +79,9 @@ def main(folder: Path) -> None:
         errors = (frames - truth[:, 1:]).flatten(2).norm(dim=2) / truth[:, 1:].flatten(2).norm(dim=2)
         print(f"largest relative L2 error in {name}:", errors.amax(1).numpy().round(4))
     np.savez_compressed(folder / "rollouts.npz", k=k.numpy(), prediction=prediction.numpy(), truth=truth.numpy())
-    names = {"input_names": ["u", "k"], "output_names": ["next"]}
-    torch.onnx.export(model, (truth[:1, 0], k[:1]), folder / "stepper.onnx", dynamo=False, **names)
+    sample = (truth[:1, 0], k[:1])
+    path = folder / "stepper.onnx"
+    torch.onnx.export(model, sample, path, input_names=["u", "k"], output_names=["next"], dynamo=False)
 
 
 if __name__ == "__main__":
