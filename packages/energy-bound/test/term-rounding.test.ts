@@ -55,12 +55,15 @@ test.each([
 
 const CELL = { shape: [1], scheme: "cell-harmonic", grid: { size: [0.3] }, source: 0 };
 const shut = { inflow: 0 };
+const around = (x: Q) => [-1, 0, 1].map((side) => x.add(x.mul(Q.of(side * 2 ** -50))));
 
 function powerSink({ signed, pick }) {
   const sink = { coefficient: 10 ** (3 * signed()), power: pick([2, 3, 4, 5]) };
   const spec = { ...CELL, k: 1, sink, boundary: { "x-": shut, "x+": shut } };
   const c = modelOf(spec).sink(0);
-  return { spec, level: 10 ** (3 * signed()), draws: (u) => c.mul(u).mul(power(u.abs(), sink.power - 1)) };
+  const draws = (u) => c.mul(u).mul(power(u.abs(), sink.power - 1));
+  const pointsNear = (u) => around(u).map((x) => [x, draws(x)]);
+  return { spec, level: 10 ** (3 * signed()), draws, pointsNear };
 }
 
 function radiatingWall({ signed, next, pick }) {
@@ -81,7 +84,14 @@ function radiatingWall({ signed, next, pick }) {
     return t.add(resistance.mul(h.mul(t.sub(ambient)).add(glow.mul(glowing))));
   };
   const level = pick([1, 1, 0]) * 300 * 10 ** (3 * signed()) || behind(Q.of(1e-3)).toNumber();
-  return { spec, level, draws, whole, behind };
+  // Solving for the wall rounds, which would drown a slight bend. Points that start from the wall are exact.
+  const pointsNear = (u) =>
+    around(radiate(surface, u).t).map((t) => {
+      const x = behind(t);
+      const conducted = surface.area.mul(x.sub(t)).div(surface.resistance);
+      return [x, conducted.sub(film.mul(x.sub(surface.ambient)))];
+    });
+  return { spec, level, draws, whole, behind, pointsNear };
 }
 
 function* samples(make) {
@@ -93,7 +103,8 @@ function* samples(make) {
   }
 }
 
-const chord = (f, from: Q, to: Q) => f(to).sub(f(from)).div(to.sub(from));
+const rise = ([x0, y0]: Q[], [x1, y1]: Q[]) => y1.sub(y0).div(x1.sub(x0));
+const chord = (f, from: Q, to: Q) => rise([from, f(from)], [to, f(to)]);
 
 describe.each([powerSink, radiatingWall])("%o", (make) => {
   test("draws what it says, to within its size", () => {
@@ -114,16 +125,16 @@ describe.each([powerSink, radiatingWall])("%o", (make) => {
   });
 
   test("encloses its derivatives over a range, however short", () => {
-    for (const { term, written, draws, random, u, label } of samples(make)) {
+    for (const { term, written, pointsNear, random, u, label } of samples(make)) {
       const ends = [u, u * random.pick([1, 1, 1.001, 3, -0.7])].sort((a, b) => a - b);
       const [[slope], [slopeRadius], [bend], [bendRadius]] = written(ends, 4, (low, high, ...out) =>
         term.addDerivatives(low, high, { centre: out[0], radius: out[1] }, { centre: out[2], radius: out[3] }),
       );
       for (const end of ends.map(Q.of)) {
-        const step = end.mul(Q.of(2 ** -50));
-        const slopeAt = (x) => chord(draws, x.sub(step), x.add(step));
-        expect(isWithin(slopeAt(end), slope, slopeRadius), label).toBe(true);
-        expect(isWithin(chord(slopeAt, end.sub(step), end.add(step)), bend, bendRadius), label).toBe(true);
+        const [a, b, c] = pointsNear(end);
+        const second = rise(b, c).sub(rise(a, b)).mul(Q.of(2)).div(c[0].sub(a[0]));
+        expect(isWithin(rise(a, c), slope, slopeRadius), label).toBe(true);
+        expect(isWithin(second, bend, bendRadius), label).toBe(true);
       }
     }
   });
