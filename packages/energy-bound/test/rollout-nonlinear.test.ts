@@ -86,7 +86,7 @@ function slopeOf(spec) {
     for (const [i, area, resistance, h, glow, ambient] of walls) {
       const loss = (t) => h * (t - ambient) + glow * (t * Math.abs(t * t * t) - ambient ** 4);
       let t = u[i];
-      for (let change = Infinity; Math.abs(change) > 1e-11; t -= change) {
+      for (let change = Infinity; Math.abs(change) > 1e-11 + 1e-14 * Math.abs(t); t -= change) {
         change = (t - u[i] + resistance * loss(t)) / (1 + resistance * (h + 4 * glow * Math.abs(t * t * t)));
       }
       net[i] -= area * loss(t);
