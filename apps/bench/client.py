@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timing import least_time
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "packages/python/src"))
 job, path, threads = sys.argv[1:]
@@ -30,13 +31,8 @@ def check() -> rb.Result:
     return rb.check(k=k, prediction=u, threads=int(threads), progress=False)
 
 
-def best(call: Callable[[], object], budget: float = 2) -> float:
-    times: list[float] = []
-    while sum(times) < budget or len(times) < 3:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def best(call: Callable[[], object]) -> float:
+    return least_time(call, lambda runs, spent: spent < 2 or runs < 3)[0]
 
 
 def first() -> dict:

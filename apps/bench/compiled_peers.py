@@ -31,6 +31,7 @@ import scipy.sparse as sp
 import sksparse
 from mpi4py import MPI
 from sksparse.cholmod import analyze
+from timing import briefly, least_time
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples" / "surrogates"))
 from oracle import cell_centred
@@ -157,12 +158,7 @@ def cholmod(K: sp.spmatrix, b: np.ndarray, _: object) -> Solver:
 
 
 def best(work: Callable[[], object]) -> float:
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+    return least_time(work, briefly, time.process_time)[0]
 
 
 def measure(

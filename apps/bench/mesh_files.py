@@ -9,7 +9,6 @@ import contextlib
 import json
 import os
 import sys
-import time
 from collections.abc import Callable
 
 import gmsh
@@ -19,16 +18,13 @@ import scipy.io
 import scipy.sparse
 import skfem
 from skfem.models import laplace
+from timing import briefly, least_time
 
 
 def measure(name: str, path: str, read: Callable, summarise: Callable) -> dict:
     """The wall clock counts, as SciPy reads Matrix Market on every core."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
-        start = time.perf_counter()
-        result = read(path)
-        times.append(time.perf_counter() - start)
-    return {"name": name, "path": path, "seconds": min(times), "sum": float(summarise(result))}
+    seconds, result = least_time(lambda: read(path), briefly)
+    return {"name": name, "path": path, "seconds": seconds, "sum": float(summarise(result))}
 
 
 def files(source: str, folder: str) -> dict[str, list[dict]]:

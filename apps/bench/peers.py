@@ -21,7 +21,6 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 import json
 import platform
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,6 +31,7 @@ import scipy.fft
 import scipy.io
 import scipy.sparse.linalg as spla
 from numpy.typing import ArrayLike
+from timing import least_time
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "examples" / "surrogates"))
 from oracle import System, cell_centred
@@ -148,12 +148,8 @@ PEERS = {
 
 def best(run: Job) -> dict:
     """The least time, by the rule of src/timing.ts, and the last 64 values; null where a solver gave up."""
-    times: list[float] = []
-    while sum(times) < 0.25 or (len(times) < 7 and sum(times) < 1.5):
-        start = time.perf_counter()
-        values = run()
-        times.append(time.perf_counter() - start)
-    return {"seconds": min(times), "values": [None if np.isnan(x) else float(x) for x in np.ravel(values)[-64:]]}
+    seconds, values = least_time(run, lambda runs, spent: spent < 0.25 or (runs < 7 and spent < 1.5))
+    return {"seconds": seconds, "values": [None if np.isnan(x) else float(x) for x in np.ravel(values)[-64:]]}
 
 
 if __name__ == "__main__":
