@@ -23,13 +23,9 @@ test.runIf(pythonHas(["ruff"], "Python's linter"))("ruff, on all Python in the r
   expect(await printedBy(ROOT, "ruff", "format", "--check")).toContain("already formatted");
 });
 
-test.runIf(pythonHas(["numpy", "mypy"], "Python's type checker"))(
-  "mypy, on all Python but the tests",
-  async () => {
-    expect(await printedBy(PACKAGE, "mypy")).toContain("no issues found");
-    // The peers and the examples import libraries that the tests do not install.
-    const scripts = ["--ignore-missing-imports", "--exclude", "/(test_|node_modules)", "apps/bench", "examples"];
-    expect(await printedBy(ROOT, "mypy", ...scripts)).toContain("no issues found");
-  },
-  300_000,
-);
+test.runIf(pythonHas(["numpy", "mypy"], "Python's type checker"))("mypy, on all Python but the tests", async () => {
+  expect(await printedBy(PACKAGE, "mypy")).toContain("no issues found");
+  // The peers and the examples import libraries that the tests do not install.
+  const scripts = ["--ignore-missing-imports", "--exclude", "/(test_|node_modules)", "apps/bench", "examples"];
+  expect(await printedBy(ROOT, "mypy", ...scripts)).toContain("no issues found");
+});

@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import type { AnySpec, Field } from "@rb/fv-operators";
 import { COMPILED_NOTE, raceCompiled } from "../compiled-race.js";
 import { GRAPH_FAMILIES, type GraphFamily, makeGraph, matrixOf, waves } from "../networks.js";
 import { saveNpz, vector } from "../numpy-files.js";
-import { queryOf } from "../queries.js";
+import { type Query, queryOf } from "../queries.js";
 import { seeded } from "../random.js";
 import type { Suite } from "../suite.js";
 import { type Row, whole } from "../table.js";
@@ -12,8 +13,16 @@ const LARGEST_SOLID_FACTOR = 50_000;
 
 const AS_MATRIX: GraphFamily[] = ["2-D cells", "3-D cells", "Quadratic triangles"];
 
+interface GraphQueries {
+  nodes: number;
+  asNetwork?: Query<AnySpec>;
+  asMatrix?: Query<AnySpec>;
+  /** What the peers read. */
+  arrays: Record<string, Field[]>;
+}
+
 /** The graph's millions of small arrays must not outlive this, or every collection during our timing would trace them. */
-function queriesOn(family: GraphFamily, count: number, seed: number) {
+function queriesOn(family: GraphFamily, count: number, seed: number): GraphQueries {
   const graph = makeGraph(family, count, seed);
   const nodes = graph.points.length;
   const ends = Float64Array.from(graph.edges.flatMap((edge) => edge.slice(0, 2)));
